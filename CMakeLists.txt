@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.22)
+project(snug VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A memory allocator that wastes little and runs fast")
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
+string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux on_linux)
+set(on_linux64 OFF)
+if(on_linux AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(on_linux64 ON)
+endif()
+
+option(SNUG_BUILD_MALLOC "Build the drop-in malloc" ${on_linux64})
+cmake_dependent_option(SNUG_BUILD_COMMAND "Build the snug command"
+                       ${PROJECT_IS_TOP_LEVEL} SNUG_BUILD_MALLOC OFF)
+option(SNUG_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(SNUG_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(
+    -Wall -Wextra -Wshadow -Wconversion -Wundef -Wvla -Wformat=2
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    $<$<BOOL:${SNUG_WERROR}>:-Werror>)
+endif()
+
+add_subdirectory(src/heap)
+if(SNUG_BUILD_MALLOC)
+  add_subdirectory(src/malloc)
+endif()
+if(SNUG_BUILD_COMMAND)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0 gio-unix-2.0)
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+  pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+  pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+  add_subdirectory(src/lab)
+  add_subdirectory(src/trace)
+  add_subdirectory(src/cli)
+endif()
+if(SNUG_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,204 @@
+/* The region heap: malloc and free over memory that the caller provides.
+ *
+ *     static char memory[64 * 1024];
+ *     snug_heap *heap = snug_heap_init(memory, sizeof memory, NULL);
+ *     void *p = snug_heap_malloc(heap, 100);
+ *     snug_heap_free(heap, p);
+ *
+ * A heap keeps all its state inside that memory, so any number can exist at
+ * once and none needs to be destroyed. A heap is for one thread at a time
+ * unless its configuration has lock hooks.
+ *
+ * Time bounds below are those of the default strategy in a heap of one region,
+ * without the callbacks' own time. Each further region may add as much again.
+ * "Constant" means bounded whatever the heap holds. */
+#ifndef SNUG_HEAP_H
+#define SNUG_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The largest request. Adjacent memory is managed in segments of just under
+ * 4 GiB, and no block spans two. */
+#define SNUG_HEAP_MAX_REQUEST ((size_t)0x7fff0000)
+
+/* The largest alignment that a whole heap can have. */
+#define SNUG_HEAP_MAX_ALIGNMENT ((size_t)4096)
+
+typedef struct snug_heap snug_heap;
+
+/* A way of finding a free block. The default is always linked; of the others,
+ * a program links only those that it names. */
+typedef struct snug_strategy snug_strategy;
+
+extern const snug_strategy snug_implicit_first;
+extern const snug_strategy snug_implicit_next;
+extern const snug_strategy snug_implicit_best;
+extern const snug_strategy snug_explicit_lifo;
+extern const snug_strategy snug_explicit_address;
+extern const snug_strategy snug_segregated;
+extern const snug_strategy snug_tree;
+extern const snug_strategy snug_buddy;
+
+/* The textbook's other choices, for the strategies above. The default strategy
+ * takes none of them. */
+enum snug_setting {
+  SNUG_FOOTERS_ALWAYS = 1,   /* a footer on used blocks too */
+  SNUG_DEFER_COALESCING = 2, /* merge free blocks only when a search fails */
+  SNUG_GROW_BY_CHUNK = 4,    /* grow by the whole request, 4 KiB at least */
+  SNUG_REALLOC_BY_COPY = 8,  /* realloc is always malloc, copy and free */
+  SNUG_TEXTBOOK = SNUG_FOOTERS_ALWAYS | SNUG_GROW_BY_CHUNK | SNUG_REALLOC_BY_COPY
+};
+
+/* What was wrong with a pointer given to free, realloc or usable_size. */
+typedef enum snug_misuse {
+  SNUG_DOUBLE_FREE = 1, /* the block is free already */
+  SNUG_INVALID_POINTER, /* misaligned, outside the heap, or inside a block */
+  SNUG_CORRUPT_HEAP     /* the tags beside the block were overwritten */
+} snug_misuse;
+
+/* All zeros is the default. The heap keeps a pointer to this structure, which
+ * must stay alive and unchanged; it can live in ROM. */
+typedef struct snug_heap_config {
+  /* Of every block: a power of two from 8 to SNUG_HEAP_MAX_ALIGNMENT, or 0 for
+   * that of max_align_t. */
+  size_t alignment;
+
+  /* NULL for the default strategy. */
+  const snug_strategy *strategy;
+
+  /* A sum of snug_setting values. */
+  unsigned settings;
+
+  /* The source: returns `bytes` more memory, or NULL to refuse. Memory that
+   * follows the last directly, as with sbrk, extends the heap; any other
+   * becomes a region of its own. NULL for a heap that does not grow. */
+  void *(*grow)(void *context, size_t bytes);
+
+  /* Takes back the `bytes` at `start`, which end where the source's last
+   * memory did, or returns false to refuse. Only snug_heap_trim calls it. */
+  bool (*shrink)(void *context, void *start, size_t bytes);
+
+  /* Called on misuse, with the lock held. If it returns, the call that found
+   * the misuse changes nothing and gives NULL or 0. Without it, misuse traps. */
+  void (*on_misuse)(void *context, snug_misuse misuse, const void *pointer);
+
+  /* Both or neither: called around every call but init, never nested. */
+  void (*lock)(void *context);
+  void (*unlock)(void *context);
+
+  /* Passed to every callback. */
+  void *context;
+} snug_heap_config;
+
+/* Makes a heap in `buffer`, which may have any alignment and contents. With a
+ * source, `buffer` may be NULL. `config` may be NULL. Returns NULL if the
+ * memory cannot hold one block or the configuration is invalid.
+ * Constant time per 4 GiB. */
+snug_heap *snug_heap_init(void *buffer, size_t size, const snug_heap_config *config);
+
+/* Gives the heap a further region, which must not overlap any that it has.
+ * Returns false if the region cannot hold one block. Constant time per 4 GiB. */
+bool snug_heap_add_region(snug_heap *heap, void *buffer, size_t size);
+
+/* Frees every block at once and clears the statistics. The heap keeps its
+ * memory. Constant time. */
+void snug_heap_reset(snug_heap *heap);
+
+/* Returns a block of `size` bytes or more, or NULL with the heap whole. A size
+ * of 0 gives a unique block. Constant time. */
+void *snug_heap_malloc(snug_heap *heap, size_t size);
+
+/* As malloc, for `count` times `size` zeroed bytes; NULL if that overflows.
+ * Constant time, plus the zeroing. */
+void *snug_heap_calloc(snug_heap *heap, size_t count, size_t size);
+
+/* As malloc, at a multiple of `alignment`; NULL if that is no power of two.
+ * Constant time. */
+void *snug_heap_aligned_alloc(snug_heap *heap, size_t alignment, size_t size);
+
+/* Resizes a block, in place where it can, and keeps its contents. On failure
+ * returns NULL and leaves the block whole; shrinking never fails. A NULL
+ * `pointer` allocates; a `size` of 0 frees and returns NULL. A block that moves
+ * has only the heap's own alignment. Constant time, plus the copy. */
+void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size);
+
+/* As realloc, with the result at a multiple of `alignment`: the way to resize
+ * a block from snug_heap_aligned_alloc. */
+void *snug_heap_aligned_realloc(snug_heap *heap, void *pointer, size_t alignment, size_t size);
+
+/* Frees a block; NULL is ignored. A pointer that is misaligned or outside the
+ * heap, or whose block was freed and its memory not yet reused, is always
+ * reported as misuse; others as far as cheap checks can tell. Constant time. */
+void snug_heap_free(snug_heap *heap, void *pointer);
+
+/* The bytes that the caller may use at `pointer`; 0 for NULL. Constant time. */
+size_t snug_heap_usable_size(const snug_heap *heap, const void *pointer);
+
+/* Returns the free top of the heap to the source, but for `keep` bytes, and
+ * says how many bytes went back. Constant time. */
+size_t snug_heap_trim(snug_heap *heap, size_t keep);
+
+/* In bytes. size = used + free + overhead. */
+typedef struct snug_heap_stats {
+  size_t size;     /* all the memory that the heap manages */
+  size_t used;     /* live blocks, with their tags and padding */
+  size_t free;     /* free blocks and free slots of slabs */
+  size_t overhead; /* control blocks, tables and slab descriptors */
+  size_t peak;     /* the most that `used` has been */
+  size_t failures; /* not bytes: requests that gave NULL */
+} snug_heap_stats;
+
+/* Constant time, under every strategy. */
+snug_heap_stats snug_heap_get_stats(const snug_heap *heap);
+
+/* The largest malloc that would succeed now without the source, or 0 if none
+ * would. Constant time. */
+size_t snug_heap_largest_request(const snug_heap *heap);
+
+typedef enum snug_block_kind {
+  SNUG_BLOCK_USED,      /* a live block with a tag */
+  SNUG_BLOCK_FREE,      /* a free block; the unused top of a region is one */
+  SNUG_BLOCK_USED_SLOT, /* a live block in a slab: it has no tag */
+  SNUG_BLOCK_FREE_SLOT, /* a free slot in a slab */
+  SNUG_BLOCK_SLAB,      /* a slab's own bytes, before and after its slots */
+  SNUG_BLOCK_OVERHEAD   /* a control block, a table, or padding */
+} snug_block_kind;
+
+typedef struct snug_block {
+  snug_block_kind kind;
+  void *start;   /* the first byte, which is the tag's if there is one */
+  size_t size;   /* from `start` to the next block's */
+  void *payload; /* what malloc returned, or would; NULL for the last two kinds */
+  size_t usable; /* bytes at `payload` */
+  /* For a free block, the payloads that the strategy's index links it to, or
+   * NULL: next and previous in a list, left and right in a tree. */
+  void *links[2];
+  bool rover; /* next fit's search starts at this block */
+} snug_block;
+
+/* Returns false to end the walk. It must not call the heap. */
+typedef bool snug_block_visitor(void *context, const snug_block *block);
+
+/* Visits blocks that together cover the heap, region by region in address
+ * order. Returns false if the visitor ended the walk. Linear in the blocks. */
+bool snug_heap_walk(const snug_heap *heap, snug_block_visitor *visit, void *context);
+
+typedef struct snug_heap_fault {
+  const char *invariant; /* what broke, in words; NULL if nothing did */
+  const void *where;     /* the block or the table at which it broke */
+} snug_heap_fault;
+
+/* Verifies every invariant and reports the first that is broken. Safe on a
+ * heap whose blocks were overwritten. Linear in the blocks. */
+snug_heap_fault snug_heap_check(const snug_heap *heap);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

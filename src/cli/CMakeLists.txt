@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(snug ${sources})
+set_target_properties(snug PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(snug PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(snug PRIVATE _GNU_SOURCE SNUG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(snug PRIVATE PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::LIBDW m)
