@@ -1,0 +1,32 @@
+/* What a subcommand is. Each has a file of its own and a row in main.c's table. */
+#ifndef SNUG_CLI_COMMAND_H
+#define SNUG_CLI_COMMAND_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum exit_status {
+  STATUS_OK = 0,
+  STATUS_FAULT = 1, /* the allocator under test is at fault */
+  STATUS_USAGE = 2, /* bad usage or input */
+};
+
+enum { MAX_OPTION_LISTS = 6 };
+
+typedef struct command {
+  const char *name;
+  const char *operands; /* for the usage line, such as "[TRACE|DIR]..." */
+  const char *summary;  /* one line, with no full stop */
+  const char *details;  /* ends --help: what else to know, then "Examples:" */
+  /* Lists that end in G_OPTION_ENTRY_NULL, so that subcommands can share some. */
+  const GOptionEntry *options[MAX_OPTION_LISTS];
+  unsigned min_operands;
+  unsigned max_operands; /* 0 for any number */
+  bool takes_program;    /* the first operand ends snug's own options */
+  /* Called with the options parsed. `operands` ends in NULL. Returns the exit status. */
+  int (*run)(char **operands);
+} command;
+
+extern const command convert_command;
+
+#endif

@@ -1,0 +1,116 @@
+#include "traces.h"
+
+#include "message.h"
+#include "paths.h"
+
+const lab_rules *rules_option;
+
+static gboolean parse_rules(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  rules_option = rules_named(value);
+  if (!rules_option)
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s takes classic, 2012 or modern, not '%s'", option, value);
+  return rules_option != NULL;
+}
+
+const GOptionEntry rules_options[] = {
+    {"rules", 0, 0, G_OPTION_ARG_CALLBACK, parse_rules,
+     "The lab driver's generation: classic, 2012 or modern", "NAME"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static trace *read_with_notes(const char *path, GError **error) {
+  progress("reading %s", path);
+  trace *result = trace_read(path, error);
+  progress_end();
+  if (result && result->surplus_ops)
+    note("%s: stopping at the header's count of %zu operations; the file has %zu more", path,
+         result->op_count, result->surplus_ops);
+  return result;
+}
+
+trace *traces_load_one(const char *path) {
+  g_autoptr(GError) error = NULL;
+  trace *result = read_with_notes(path, &error);
+  if (!result)
+    fail("%s", error->message);
+  return result;
+}
+
+static bool add_file(GPtrArray *traces, const char *path) {
+  g_autoptr(GError) error = NULL;
+  trace *result = read_with_notes(path, &error);
+  if (result) {
+    g_ptr_array_add(traces, result);
+  } else if (g_error_matches(error, TRACE_ERROR, TRACE_ERROR_EMULATED)) {
+    note("skipping %s", error->message);
+  } else {
+    fail("%s", error->message);
+    return false;
+  }
+  return true;
+}
+
+static int compare_paths(const void *a, const void *b) {
+  return g_strcmp0(*(char *const *)a, *(char *const *)b);
+}
+
+/* Hidden files are left out: macOS puts a binary "._NAME" beside each file that it archives. */
+static bool is_trace_name(const char *name) {
+  return name[0] != '.' && (g_str_has_suffix(name, ".rep") || g_str_has_suffix(name, ".rep.gz"));
+}
+
+static bool add_folder(GPtrArray *traces, const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GDir) folder = g_dir_open(path, 0, &error);
+  if (!folder) {
+    fail("%s", error->message);
+    return false;
+  }
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+  for (const char *name; (name = g_dir_read_name(folder));)
+    if (is_trace_name(name))
+      g_ptr_array_add(files, g_build_filename(path, name, NULL));
+  if (files->len == 0) {
+    fail("%s holds no .rep or .rep.gz file", path);
+    return false;
+  }
+  g_ptr_array_sort(files, compare_paths);
+  bool all_read = true;
+  for (unsigned i = 0; i < files->len; i++)
+    all_read &= add_file(traces, files->pdata[i]);
+  return all_read;
+}
+
+GPtrArray *traces_load(char **operands) {
+  g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+  bool all_read = true;
+  if (!*operands) {
+    g_autofree char *bundled = paths_data("traces");
+    all_read = bundled && add_folder(traces, bundled);
+  }
+  for (; *operands; operands++)
+    all_read &= g_file_test(*operands, G_FILE_TEST_IS_DIR) ? add_folder(traces, *operands)
+                                                           : add_file(traces, *operands);
+  if (all_read && traces->len == 0)
+    fail("no trace is left to run");
+  return all_read && traces->len ? g_steal_pointer(&traces) : NULL;
+}
+
+const lab_rules *traces_rules(const GPtrArray *traces) {
+  if (rules_option)
+    return rules_option;
+  const trace *first = NULL;
+  for (unsigned i = 0; i < traces->len; i++) {
+    const trace *each = traces->pdata[i];
+    if (!first && each->rules)
+      first = each;
+    if (each->rules && each->rules != first->rules) {
+      fail("%s has a %s header and %s a %s one; choose with --rules", first->path,
+           first->rules->name, each->path, each->rules->name);
+      return NULL;
+    }
+  }
+  return first ? first->rules : &rules_table[RULES_CLASSIC];
+}

@@ -1,0 +1,75 @@
+/* A trace in memory. Needs only libc; an op has the same layout at 32 and 64 bits.
+ *
+ * Ops name blocks by slot, not by the file's ids. Slots are dense and are reused after a free, so
+ * a replay needs one pointer per block that is live at once. A slot that holds no block holds
+ * NULL: a realloc of it is realloc(NULL, size). Slot 0 never holds one, and stands for the NULL in
+ * free(NULL). Every trace is consistent: no op frees or writes a block that is not live. */
+#ifndef SNUG_TRACE_TRACE_H
+#define SNUG_TRACE_TRACE_H
+
+#include "rules.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TRACE_MAX_OPS 100000000u
+#define TRACE_MAX_SLOTS (1u << 24)
+#define TRACE_MAX_SIZE 0x7fff0000u
+#define TRACE_MAX_ALIGNMENT (1u << 30)
+
+/* The id that a file writes as -1. */
+#define TRACE_NULL_ID UINT32_MAX
+
+typedef enum trace_op_kind {
+  TRACE_MALLOC,
+  TRACE_FREE,
+  TRACE_REALLOC, /* to a size of 0, it frees the block and gives up the slot */
+  TRACE_CALLOC,
+  TRACE_ALIGNED,
+  TRACE_WRITE, /* the program writes `size` bytes of the block; no call to the allocator */
+} trace_op_kind;
+
+/* The letter of each kind in a file. */
+#define TRACE_OP_LETTERS "afrcmw"
+
+typedef struct trace_op {
+  uint32_t kind : 3;
+  uint32_t alignment_log2 : 5; /* for TRACE_ALIGNED; else 0 */
+  uint32_t slot : 24;
+  uint32_t size; /* 0 for TRACE_FREE */
+} trace_op;
+
+/* Where an op stands in its file, for messages. */
+typedef struct trace_origin {
+  uint32_t line;
+  uint32_t id;
+} trace_origin;
+
+/* What a trace counts for under the rules that have weights. The values are the header's. */
+typedef enum trace_weight {
+  TRACE_UNSCORED,
+  TRACE_SCORED,
+  TRACE_UTILIZATION_ONLY,
+  TRACE_THROUGHPUT_ONLY
+} trace_weight;
+
+/* A replay reads only the first three members. */
+typedef struct trace {
+  trace_op *ops;
+  size_t op_count;
+  size_t slot_count; /* every op's slot is below this */
+
+  trace_origin *origins;  /* one per op */
+  char *path;             /* as the user gave it */
+  const lab_rules *rules; /* that the header implies; NULL without one of the lab's headers */
+  trace_weight weight;
+  uint64_t peak_bytes; /* the most payload that is live at once */
+  size_t peak_op;      /* the op after which that is first so */
+  size_t surplus_ops;  /* lines past the header's count, which the lab's drivers ignore too */
+} trace;
+
+static inline size_t trace_op_alignment(trace_op op) {
+  return (size_t)1 << op.alignment_log2;
+}
+
+#endif
