@@ -1,0 +1,1 @@
+add_library(snug_memlib STATIC memlib.c)

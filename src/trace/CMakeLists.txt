@@ -1,3 +1,7 @@
-add_library(snug_trace STATIC build.c read.c rules.c write.c)
-target_include_directories(snug_trace PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(snug_trace PUBLIC PkgConfig::GLIB PkgConfig::ZLIB)
+# The replay needs only libc, so that it also builds into the 32- or 64-bit process of a user's mm.c.
+add_library(snug_replay STATIC replay.c timing.c)
+target_include_directories(snug_replay PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(snug_replay PUBLIC snug_memlib)
+
+add_library(snug_trace STATIC build.c fault.c read.c rules.c write.c)
+target_link_libraries(snug_trace PUBLIC snug_replay PkgConfig::GLIB PkgConfig::ZLIB)

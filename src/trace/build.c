@@ -6,6 +6,7 @@ G_DEFINE_QUARK(snug_trace_error, trace_error)
 
 typedef struct slot_state {
   uint32_t size;
+  uint32_t alignment; /* 0 unless the trace asked for one */
   uint32_t line;      /* on which the block was allocated */
   uint32_t next_idle; /* while the slot holds no block; 0 ends the list */
 } slot_state;
@@ -16,7 +17,7 @@ struct trace_builder {
    * drivers then hold a NULL for it, which a trace may still free. */
   GHashTable *slot_of_id;
   uint32_t first_idle;
-  uint64_t live_bytes, peak_bytes;
+  uint64_t live_bytes, peak_bytes, live_padding, peak_padding;
   size_t peak_op;
 };
 
@@ -65,9 +66,13 @@ static void release_slot(trace_builder *builder, trace_call call, uint32_t slot)
   }
 }
 
-static void set_size(trace_builder *builder, uint32_t slot, uint32_t size) {
-  builder->live_bytes = builder->live_bytes - slot_at(builder, slot)->size + size;
-  slot_at(builder, slot)->size = size;
+static void set_block(trace_builder *builder, uint32_t slot, uint32_t size, uint32_t alignment) {
+  slot_state *block = slot_at(builder, slot);
+  builder->live_bytes = builder->live_bytes - block->size + size;
+  builder->live_padding = builder->live_padding - block->alignment + alignment;
+  block->size = size;
+  block->alignment = alignment;
+  builder->peak_padding = MAX(builder->peak_padding, builder->live_padding);
   if (builder->live_bytes > builder->peak_bytes) {
     builder->peak_bytes = builder->live_bytes;
     builder->peak_op = builder->ops->len;
@@ -122,7 +127,7 @@ bool trace_builder_add(trace_builder *builder, trace_call call, GError **error) 
   else if (!slot)
     slot = take_slot(builder, call);
   if (call.kind != TRACE_WRITE)
-    set_size(builder, slot, size);
+    set_block(builder, slot, size, (uint32_t)call.alignment);
 
   trace_op op = {.kind = call.kind & 7u, .slot = slot % TRACE_MAX_SLOTS, .size = size};
   if (call.kind == TRACE_ALIGNED)
@@ -142,6 +147,7 @@ trace *trace_builder_end(trace_builder *builder, const char *path) {
   self->path = g_strdup(path);
   self->weight = TRACE_SCORED;
   self->peak_bytes = builder->peak_bytes;
+  self->peak_padding = builder->peak_padding;
   self->peak_op = builder->peak_op;
   g_array_unref(builder->slots);
   g_hash_table_unref(builder->slot_of_id);

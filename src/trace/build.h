@@ -19,7 +19,7 @@ typedef struct trace_call {
   trace_op_kind kind;
   uint32_t id;
   uint64_t size;
-  uint64_t alignment; /* for TRACE_ALIGNED */
+  uint64_t alignment; /* for TRACE_ALIGNED; else 0 */
   uint32_t line;
 } trace_call;
 

@@ -63,13 +63,24 @@ typedef struct trace {
   char *path;             /* as the user gave it */
   const lab_rules *rules; /* that the header implies; NULL without one of the lab's headers */
   trace_weight weight;
-  uint64_t peak_bytes; /* the most payload that is live at once */
-  size_t peak_op;      /* the op after which that is first so */
-  size_t surplus_ops;  /* lines past the header's count, which the lab's drivers ignore too */
+  uint64_t peak_bytes;   /* the most payload that is live at once */
+  size_t peak_op;        /* the op after which that is first so */
+  uint64_t peak_padding; /* the most that the alignments of the live blocks add up to */
+  size_t surplus_ops;    /* lines past the header's count, which the lab's drivers ignore too */
 } trace;
 
 static inline size_t trace_op_alignment(trace_op op) {
   return (size_t)1 << op.alignment_log2;
+}
+
+/* How far the heap may grow. The rules' limit holds for a trace with one of the lab's headers whose
+ * payload fits it. Any other, such as a recording, gets room for every sane allocator. */
+static inline uint64_t trace_heap_limit(const trace *self, const lab_rules *rules) {
+  enum { MAX_WASTE_FACTOR = 8, MAX_BLOCK_OVERHEAD = 64 };
+  if (self->rules && self->peak_bytes <= rules->heap_limit)
+    return rules->heap_limit;
+  uint64_t padding = MAX_BLOCK_OVERHEAD * self->slot_count + self->peak_padding;
+  return rules->heap_limit + MAX_WASTE_FACTOR * (self->peak_bytes + padding);
 }
 
 #endif

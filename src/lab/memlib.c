@@ -1,0 +1,123 @@
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE /* for MAP_ANONYMOUS, under whatever flags a course compiles with */
+#endif
+
+#include "memlib.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* The later drivers' limit. */
+#define DEFAULT_LIMIT ((size_t)100 << 20)
+
+/* Address space that faults, on each side of the heap: more catches wilder pointers. A multiple
+ * of every page size. */
+#define GUARD_SIZE ((size_t)1 << 20)
+
+static struct {
+  char *start;
+  size_t size, limit;
+  intptr_t refused;
+} heap;
+
+int memlib_open(size_t limit) {
+  mem_deinit();
+  if (limit > SIZE_MAX - 2 * GUARD_SIZE) {
+    errno = ENOMEM;
+    return -1;
+  }
+  char *mapping = mmap(NULL, limit + 2 * GUARD_SIZE, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED)
+    return -1;
+  heap.start = mapping + GUARD_SIZE;
+  heap.limit = limit;
+  if (mprotect(heap.start, limit, PROT_READ | PROT_WRITE) == 0)
+    return 0;
+  mem_deinit();
+  return -1;
+}
+
+#ifdef MEMLIB_BEFORE_MODERN
+void mem_init(void) {
+#else
+void mem_init(bool sparse) {
+  (void)sparse;
+#endif
+  if (memlib_open(DEFAULT_LIMIT) != 0) {
+    perror("mem_init");
+    exit(EXIT_FAILURE);
+  }
+}
+
+void mem_deinit(void) {
+  if (heap.start)
+    munmap(heap.start - GUARD_SIZE, heap.limit + 2 * GUARD_SIZE);
+  memset(&heap, 0, sizeof heap);
+}
+
+void *mem_sbrk(mem_increment increment) {
+  if (increment < 0 || (size_t)increment > heap.limit - heap.size) {
+    heap.refused = increment;
+    errno = ENOMEM;
+    return (void *)-1;
+  }
+  char *old_end = heap.start + heap.size;
+  heap.size += (size_t)increment;
+  return old_end;
+}
+
+void mem_reset_brk(void) {
+  heap.size = 0;
+  heap.refused = 0;
+}
+
+void *mem_heap_lo(void) {
+  return heap.start;
+}
+
+void *mem_heap_hi(void) {
+  return heap.start + heap.size - 1;
+}
+
+size_t mem_heapsize(void) {
+  return heap.size;
+}
+
+size_t mem_pagesize(void) {
+  return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+size_t memlib_limit(void) {
+  return heap.limit;
+}
+
+intptr_t memlib_refused(void) {
+  return heap.refused;
+}
+
+/* Where the low `length` bytes of a value lie. */
+static char *low_bytes(uint64_t *value, size_t length) {
+  return (char *)value + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof *value - length : 0);
+}
+
+uint64_t mem_read(const void *address, size_t length) {
+  uint64_t value = 0;
+  memcpy(low_bytes(&value, length), address, length);
+  return value;
+}
+
+void mem_write(void *address, uint64_t value, size_t length) {
+  memcpy(address, low_bytes(&value, length), length);
+}
+
+void *mem_memcpy(void *to, const void *from, size_t count) {
+  return memcpy(to, from, count);
+}
+
+void *mem_memset(void *to, int byte, size_t count) {
+  return memset(to, byte, count);
+}
