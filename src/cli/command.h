@@ -28,5 +28,7 @@ typedef struct command {
 } command;
 
 extern const command convert_command;
+extern const command gen_command;
+extern const command run_command;
 
 #endif

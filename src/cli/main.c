@@ -9,7 +9,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
+    &gen_command,
     &convert_command,
+    &run_command,
     NULL,
 };
 
@@ -47,7 +49,7 @@ static void remove_separator(char **operands, bool only_first) {
   }
 }
 
-static int run_command(const command *chosen, int argc, char **argv) {
+static int invoke(const command *chosen, int argc, char **argv) {
   g_autofree char *name = g_strconcat("snug ", chosen->name, NULL);
   g_set_prgname(name);
   g_autoptr(GOptionContext) context = new_option_context(chosen);
@@ -81,7 +83,7 @@ static int dispatch(int argc, char **argv) {
   }
   for (const command *const *each = commands; *each; each++)
     if (strcmp(argv[1], (*each)->name) == 0)
-      return run_command(*each, argc - 1, argv + 1);
+      return invoke(*each, argc - 1, argv + 1);
   return fail_usage("unknown command '%s'", argv[1]);
 }
 

@@ -1,6 +1,7 @@
 #include "traces.h"
 
 #include "message.h"
+#include "option.h"
 #include "paths.h"
 
 const lab_rules *rules_option;
@@ -8,10 +9,7 @@ const lab_rules *rules_option;
 static gboolean parse_rules(const char *option, const char *value, void *data, GError **error) {
   (void)data;
   rules_option = rules_named(value);
-  if (!rules_option)
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "%s takes classic, 2012 or modern, not '%s'", option, value);
-  return rules_option != NULL;
+  return rules_option || option_refuse(error, option, "classic, 2012 or modern", value);
 }
 
 const GOptionEntry rules_options[] = {
@@ -19,6 +17,24 @@ const GOptionEntry rules_options[] = {
      "The lab driver's generation: classic, 2012 or modern", "NAME"},
     G_OPTION_ENTRY_NULL,
 };
+
+static uint64_t heap_limit;
+
+static gboolean parse_heap_limit(const char *option, const char *value, void *data,
+                                 GError **error) {
+  (void)data;
+  return option_bytes(option, value, &heap_limit, error);
+}
+
+const GOptionEntry heap_limit_options[] = {
+    {"heap-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_heap_limit,
+     "How far the heap may grow, such as 64M", "SIZE"},
+    G_OPTION_ENTRY_NULL,
+};
+
+uint64_t traces_heap_limit(const trace *source, const lab_rules *rules) {
+  return heap_limit ? heap_limit : trace_heap_limit(source, rules);
+}
 
 static trace *read_with_notes(const char *path, GError **error) {
   progress("reading %s", path);

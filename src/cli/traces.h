@@ -9,6 +9,10 @@
 extern const GOptionEntry rules_options[];
 extern const lab_rules *rules_option;
 
+/* --heap-limit, and the limit for a trace: that option's, else trace_heap_limit. */
+extern const GOptionEntry heap_limit_options[];
+uint64_t traces_heap_limit(const trace *source, const lab_rules *rules);
+
 trace *traces_load_one(const char *path);
 
 /* Each operand is a file, or a folder of *.rep and *.rep.gz files; with none, loads the bundled

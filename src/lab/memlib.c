@@ -13,27 +13,31 @@
 /* The later drivers' limit. */
 #define DEFAULT_LIMIT ((size_t)100 << 20)
 
-/* Address space that faults, on each side of the heap: more catches wilder pointers. A multiple
- * of every page size. */
+/* Address space that faults, on each side of the heap: more catches wilder pointers. The heap
+ * starts at a multiple of this, so that aligned blocks fall in the same places in every run. */
 #define GUARD_SIZE ((size_t)1 << 20)
 
+/* Both guards, and room to align the start. */
+#define MAPPING_EXTRA (3 * GUARD_SIZE)
+
 static struct {
-  char *start;
+  char *mapping, *start;
   size_t size, limit;
   intptr_t refused;
 } heap;
 
 int memlib_open(size_t limit) {
   mem_deinit();
-  if (limit > SIZE_MAX - 2 * GUARD_SIZE) {
+  if (limit > SIZE_MAX - MAPPING_EXTRA) {
     errno = ENOMEM;
     return -1;
   }
-  char *mapping = mmap(NULL, limit + 2 * GUARD_SIZE, PROT_NONE,
+  char *mapping = mmap(NULL, limit + MAPPING_EXTRA, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED)
     return -1;
-  heap.start = mapping + GUARD_SIZE;
+  heap.mapping = mapping;
+  heap.start = mapping + GUARD_SIZE + -(uintptr_t)mapping % GUARD_SIZE;
   heap.limit = limit;
   if (mprotect(heap.start, limit, PROT_READ | PROT_WRITE) == 0)
     return 0;
@@ -54,8 +58,8 @@ void mem_init(bool sparse) {
 }
 
 void mem_deinit(void) {
-  if (heap.start)
-    munmap(heap.start - GUARD_SIZE, heap.limit + 2 * GUARD_SIZE);
+  if (heap.mapping)
+    munmap(heap.mapping, heap.limit + MAPPING_EXTRA);
   memset(&heap, 0, sizeof heap);
 }
 

@@ -1,0 +1,75 @@
+/* snug gen: makes a synthetic trace from a seed. */
+#include "command.h"
+#include "message.h"
+#include "option.h"
+#include "output.h"
+#include "traces.h"
+
+#include "trace/generate.h"
+#include "trace/write.h"
+
+static uint64_t seed = 1, op_count = 20000;
+
+static gboolean parse_seed(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  return g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX, &seed, NULL) ||
+         option_refuse(error, option, "a number from 0 to 4294967295", value);
+}
+
+static gboolean parse_ops(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  return g_ascii_string_to_unsigned(value, 10, 2, TRACE_MAX_OPS, &op_count, NULL) ||
+         option_refuse(error, option, "a number from 2 to 100000000", value);
+}
+
+static const GOptionEntry options[] = {
+    {"seed", 0, 0, G_OPTION_ARG_CALLBACK, parse_seed, "Of the random choices (default: 1)", "N"},
+    {"ops", 0, 0, G_OPTION_ARG_CALLBACK, parse_ops, "The trace's length (default: 20000)", "N"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static int fail_on_workload(const char *name) {
+  g_autoptr(GString) known = g_string_new(NULL);
+  for (const trace_workload *each = trace_workloads; each->name; each++)
+    g_string_append_printf(known, "%s%s", known->len ? ", " : "", each->name);
+  return fail_usage("unknown workload '%s'; choose from %s", name, known->str);
+}
+
+static int run(char **operands) {
+  const trace_workload *workload = trace_workload_named(operands[0]);
+  if (!workload)
+    return fail_on_workload(operands[0]);
+  g_autoptr(output) file = output_open(output_path);
+  if (!file)
+    return STATUS_USAGE;
+  g_autoptr(trace) made = trace_generate(workload, (uint32_t)seed, op_count);
+  g_autofree char *recipe = g_strdup_printf("snug gen %s --seed %u --ops %zu", workload->name,
+                                            (unsigned)seed, made->op_count);
+  if (rules_option)
+    trace_write_for_driver(made, rules_option, file->stream);
+  else
+    trace_write(made, recipe, file->stream);
+  return output_commit(file) ? STATUS_OK : STATUS_USAGE;
+}
+
+const command gen_command = {
+    .name = "gen",
+    .operands = "WORKLOAD",
+    .summary = "Make a synthetic trace from a seed",
+    .details = "Workloads:\n"
+               "  random       sizes up to 8 KiB, freed in random order\n"
+               "  alternating  small and large in turn, then blocks too large for the holes\n"
+               "  coalescing   neighbours freed, then asked for as one block\n"
+               "  realloc      buffers that grow among small, short-lived blocks\n"
+               "  phases       power-law sizes, in phases that each leave survivors\n\n"
+               "Without -o, the trace goes to standard output. With --rules, it is written for\n"
+               "that stock driver.\n\n"
+               "Examples:\n"
+               "  snug gen phases --seed 7 --ops 1000000 -o phases.rep.gz\n"
+               "  snug gen realloc --rules classic -o realloc.rep\n"
+               "  snug gen random | snug score -\n",
+    .options = {options, rules_options, output_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

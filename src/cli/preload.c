@@ -1,0 +1,116 @@
+#include "preload.h"
+
+#include "message.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+/* The kernel's limits on a #! line: its length, and how many scripts may name one another. */
+enum { MAX_SHEBANG = 256, MAX_INTERPRETERS = 4 };
+
+typedef struct executable {
+  bool is_elf, has_loader;
+  unsigned word_class, machine;
+  char interpreter[MAX_SHEBANG]; /* of a script; else empty */
+} executable;
+
+static void inspect_elf(int descriptor, executable *found) {
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+  GElf_Ehdr header;
+  if (gelf_getehdr(elf, &header)) {
+    found->is_elf = true;
+    found->word_class = header.e_ident[EI_CLASS];
+    found->machine = header.e_machine;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+      found->has_loader |= segment.p_type == PT_INTERP;
+  }
+  elf_end(elf);
+}
+
+static executable inspect(const char *path) {
+  executable found = {0};
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0)
+    return found;
+  char start[MAX_SHEBANG] = "";
+  if (pread(descriptor, start, sizeof start - 1, 0) > 0 &&
+      sscanf(start, "#!%255s", found.interpreter) != 1)
+    inspect_elf(descriptor, &found);
+  close(descriptor);
+  return found;
+}
+
+/* If so, the loader runs in secure mode and ignores a preloaded path; see ld.so(8). */
+static bool gains_privilege(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 &&
+         ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+          (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
+          (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
+}
+
+/* Why nothing can be preloaded into a program, or NULL if nothing is known to prevent it. */
+static char *find_obstacle(const char *program) {
+  g_autofree char *path = g_strdup(program);
+  executable found = inspect(path);
+  for (int i = 0; i < MAX_INTERPRETERS && *found.interpreter; i++) {
+    g_free(path);
+    path = g_strdup(found.interpreter);
+    found = inspect(path);
+  }
+  executable own = inspect("/proc/self/exe");
+  const char *reason = NULL;
+  if (found.is_elf && !found.has_loader)
+    reason = "is statically linked";
+  else if (found.is_elf && (found.word_class != own.word_class || found.machine != own.machine))
+    reason = "is built for another word size or machine than snug";
+  else if (!*found.interpreter && gains_privilege(path))
+    reason = "is set-uid, set-gid or has capabilities";
+  return reason ? g_strdup_printf("%s %s", path, reason) : NULL;
+}
+
+char *preload_find_program(const char *name, const char *verb) {
+  g_autofree char *path = g_find_program_in_path(name);
+  if (!path) {
+    if (g_file_test(name, G_FILE_TEST_IS_EXECUTABLE) && !strchr(name, '/') &&
+        g_file_test(name, G_FILE_TEST_IS_REGULAR))
+      fail("%s: command not found; did you mean ./%s?", name, name);
+    else
+      fail("%s: %s", name,
+           g_file_test(name, G_FILE_TEST_EXISTS) ? "not an executable file" : "command not found");
+    return NULL;
+  }
+  g_autofree char *obstacle = find_obstacle(path);
+  if (obstacle) {
+    fail("cannot %s %s: %s, so no library can be preloaded into it", verb, name, obstacle);
+    return NULL;
+  }
+  return g_steal_pointer(&path);
+}
+
+static GStrv prepend(GStrv environment, const char *variable, const char *item) {
+  const char *old = g_environ_getenv(environment, variable);
+  g_autofree char *list = g_strjoin(":", item, old && *old ? old : NULL, NULL);
+  return g_environ_setenv(environment, variable, list, TRUE);
+}
+
+/* The loader splits LD_PRELOAD at spaces and colons, and has no escape. It splits LD_LIBRARY_PATH
+ * at colons and semicolons, so that is the way to name a folder with a space. */
+GStrv preload_environment(const char *library) {
+  if (!strpbrk(library, " :"))
+    return prepend(g_get_environ(), "LD_PRELOAD", library);
+  g_autofree char *folder = g_path_get_dirname(library);
+  g_autofree char *name = g_path_get_basename(library);
+  if (strpbrk(folder, ":;") || strpbrk(name, " :")) {
+    fail("the dynamic loader cannot preload %s; move it to a path without colons or spaces",
+         library);
+    return NULL;
+  }
+  return prepend(prepend(g_get_environ(), "LD_LIBRARY_PATH", folder), "LD_PRELOAD", name);
+}

@@ -1,0 +1,172 @@
+#include "report.h"
+
+#include "message.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A median this far above the best time draws a warning: less would warn on a quiet machine. */
+#define NOISY_SPREAD 0.25
+
+static double spread(timing seconds) {
+  return seconds.best > 0 ? seconds.median / seconds.best - 1 : 0;
+}
+
+static void print_rules(const scorecard *card) {
+  printf("%s rules (%s): %zu-byte alignment", card->rules->name, card->rules_reason,
+         card->rules->alignment);
+  if (card->rules->by_reference)
+    printf(", reference %.0f Kops/s", card->reference_kops);
+  puts("\n");
+}
+
+/* The traces' paths, without the folder that all of them share. */
+static GStrv short_names(const scorecard *card) {
+  const char *first = card->results[0].source->path;
+  size_t shared = strlen(first);
+  for (size_t i = 0; i < card->count; i++)
+    while (shared &&
+           (first[shared - 1] != '/' || strncmp(first, card->results[i].source->path, shared) != 0))
+      shared--;
+  GStrv names = g_new0(char *, card->count + 1);
+  for (size_t i = 0; i < card->count; i++)
+    names[i] = g_utf8_make_valid(card->results[i].source->path + shared, -1);
+  return names;
+}
+
+/* printf pads by bytes, not by characters. */
+static void print_name(const char *name, int width) {
+  printf("%s%*s", name, width - (int)g_utf8_strlen(name, -1), "");
+}
+
+static void print_result(const trace_result *result, bool shows_weight) {
+  static const char *const weights[] = {[TRACE_UNSCORED] = "  unscored",
+                                        [TRACE_SCORED] = "",
+                                        [TRACE_UTILIZATION_ONLY] = "  util only",
+                                        [TRACE_THROUGHPUT_ONLY] = "  speed only"};
+  const trace *source = result->source;
+  printf(" %9zu %11" PRIu64, source->op_count, source->peak_bytes);
+  if (result->fault)
+    printf(" %s%11s%s\n", style(stdout, STYLE_RED), "FAILED", style(stdout, STYLE_PLAIN));
+  else
+    printf(" %11" PRIu64 " %6.1f%% %8.0f %5.0f%%%s\n", result->heap_bytes,
+           100 * result_utilization(result), result_kops(result), 100 * spread(result->seconds),
+           shows_weight ? weights[source->weight] : "");
+}
+
+static void print_points(const scorecard *card, points earned) {
+  if (earned.failures)
+    printf("\n%sFailed %zu of %zu traces: 0/100%s\n", style(stdout, STYLE_RED), earned.failures,
+           card->count, style(stdout, STYLE_PLAIN));
+  else
+    printf("\n%sPerf index = %.0f (util) + %.0f (thru) = %.0f/100%s\n", style(stdout, STYLE_BOLD),
+           earned.for_utilization, earned.for_throughput, earned.total, style(stdout, STYLE_PLAIN));
+}
+
+void report_table(const scorecard *card) {
+  g_auto(GStrv) names = short_names(card);
+  int width = (int)strlen("overall");
+  for (size_t i = 0; i < card->count; i++)
+    width = MAX(width, (int)g_utf8_strlen(names[i], -1));
+
+  progress_end();
+  printf("%s under the ", card->allocator);
+  print_rules(card);
+  printf("%s%-*s %9s %11s %11s %7s %8s %6s%s\n", style(stdout, STYLE_BOLD), width, "trace", "ops",
+         "peak bytes", "heap bytes", "util", "Kops/s", "noise", style(stdout, STYLE_PLAIN));
+  for (size_t i = 0; i < card->count; i++) {
+    print_name(names[i], width);
+    print_result(&card->results[i], card->rules->weighted);
+  }
+  points earned = scorecard_points(card);
+  if (!earned.failures)
+    printf("%-*s %33s %6.1f%% %8.0f\n", width, "overall", "", 100 * earned.utilization,
+           earned.kops);
+  print_points(card, earned);
+}
+
+static void print_rung(const scorecard *card) {
+  points earned = scorecard_points(card);
+  if (earned.failures)
+    printf(" %sfailed %zu of %zu traces%s\n", style(stdout, STYLE_RED), earned.failures,
+           card->count, style(stdout, STYLE_PLAIN));
+  else
+    printf(" %6.1f%% %8.0f %9.1f %9.1f %7.1f\n", 100 * earned.utilization, earned.kops,
+           earned.for_utilization, earned.for_throughput, earned.total);
+}
+
+void report_ladder(const GPtrArray *cards) {
+  const scorecard *const *all = (const scorecard *const *)cards->pdata;
+  int width = (int)strlen("strategy");
+  for (unsigned i = 0; i < cards->len; i++)
+    width = MAX(width, (int)strlen(all[i]->allocator));
+
+  progress_end();
+  printf("%zu %s under the ", all[0]->count, all[0]->count == 1 ? "trace" : "traces");
+  print_rules(all[0]);
+  printf("%s%-*s %7s %8s %9s %9s %7s%s\n", style(stdout, STYLE_BOLD), width, "strategy", "util",
+         "Kops/s", "util pts", "thru pts", "points", style(stdout, STYLE_PLAIN));
+  for (unsigned i = 0; i < cards->len; i++) {
+    print_name(all[i]->allocator, width);
+    print_rung(all[i]);
+  }
+}
+
+void report_notes(const GPtrArray *cards) {
+  size_t results = 0, noisy = 0;
+  for (unsigned i = 0; i < cards->len; i++) {
+    const scorecard *card = cards->pdata[i];
+    for (const trace_result *each = card->results; each < card->results + card->count; each++) {
+      if (each->fault)
+        note("%s failed: %s", card->allocator, each->fault);
+      noisy += spread(each->seconds) > NOISY_SPREAD;
+      results++;
+    }
+  }
+  if (scorecard_points(cards->pdata[0]).ignores_weights)
+    note("by their weights, no trace counts for one part of the score, so all were counted for it");
+  if (2 * noisy > results)
+    note("the machine is noisy: most timings vary by over %.0f%%", 100 * NOISY_SPREAD);
+}
+
+json_t *report_json_text(const char *text) {
+  if (!text)
+    return json_null();
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  return json_string(valid);
+}
+
+static json_t *result_json(const trace_result *result) {
+  const trace *source = result->source;
+  json_t *object = json_pack("{so si sI sI sb so}", "trace", report_json_text(source->path),
+                             "weight", (int)source->weight, "ops", (json_int_t)source->op_count,
+                             "peak_bytes", (json_int_t)source->peak_bytes, "passed", !result->fault,
+                             "fault", report_json_text(result->fault));
+  if (!result->fault)
+    json_object_update_new(object, json_pack("{sI sf sf sf sf}", "heap_bytes",
+                                             (json_int_t)result->heap_bytes, "utilization",
+                                             result_utilization(result), "kops",
+                                             result_kops(result), "seconds", result->seconds.best,
+                                             "median_seconds", result->seconds.median));
+  return object;
+}
+
+json_t *report_json(const scorecard *card) {
+  json_t *traces = json_array();
+  for (size_t i = 0; i < card->count; i++)
+    json_array_append_new(traces, result_json(&card->results[i]));
+  points earned = scorecard_points(card);
+  return json_pack("{so ss so? sb sf sf s{sf sf sf} so}", "allocator",
+                   report_json_text(card->allocator), "rules", card->rules->name, "reference_kops",
+                   card->rules->by_reference ? json_real(card->reference_kops) : NULL, "passed",
+                   !earned.failures, "utilization", earned.utilization, "kops", earned.kops,
+                   "points", "utilization", earned.for_utilization, "throughput",
+                   earned.for_throughput, "total", earned.total, "traces", traces);
+}
+
+void report_print_json(json_t *value) {
+  progress_end();
+  json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(8));
+  putchar('\n');
+  json_decref(value);
+}

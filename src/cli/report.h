@@ -1,0 +1,27 @@
+/* Prints scorecards on standard output, as tables or as JSON. */
+#ifndef SNUG_CLI_REPORT_H
+#define SNUG_CLI_REPORT_H
+
+#include "scorecard.h"
+
+#include <jansson.h>
+
+/* A row per trace, then the points. */
+void report_table(const scorecard *card);
+
+/* A row per scorecard. All have the same traces and rules. */
+void report_ladder(const GPtrArray *cards);
+
+/* On standard error: each fault, and anything that makes the figures less than they seem. */
+void report_notes(const GPtrArray *cards);
+
+/* The object that docs/command.md describes. */
+json_t *report_json(const scorecard *card);
+
+/* A JSON string, with any bytes that are not UTF-8 replaced; null for NULL. */
+json_t *report_json_text(const char *text);
+
+/* Prints a value and releases it. */
+void report_print_json(json_t *value);
+
+#endif

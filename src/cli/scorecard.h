@@ -1,0 +1,29 @@
+/* One allocator's results on a set of traces, and the rules that they are scored by. */
+#ifndef SNUG_CLI_SCORECARD_H
+#define SNUG_CLI_SCORECARD_H
+
+#include "trace/points.h"
+
+#include <glib.h>
+
+typedef struct scorecard {
+  char *allocator;
+  const lab_rules *rules;
+  const char *rules_reason; /* why these rules, such as "from --rules" */
+  double reference_kops;
+  size_t count;
+  trace_result results[]; /* one per trace; the card frees their faults */
+} scorecard;
+
+/* --reference KOPS */
+extern const GOptionEntry reference_options[];
+
+/* A card for the caller to fill in: each result names only its trace. */
+scorecard *scorecard_new(const char *allocator_name, const GPtrArray *traces,
+                         const lab_rules *rules);
+void scorecard_free(scorecard *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scorecard, scorecard_free)
+
+points scorecard_points(const scorecard *self);
+
+#endif

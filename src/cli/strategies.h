@@ -1,0 +1,30 @@
+/* The region heap's strategies and settings by name, and the region heap as a replay's allocator.
+ */
+#ifndef SNUG_CLI_STRATEGIES_H
+#define SNUG_CLI_STRATEGIES_H
+
+#include "trace/allocator.h"
+
+#include <glib.h>
+#include <snug/heap.h>
+
+/* --strategy NAME[,NAME]...|all, which may be repeated; --textbook; and a flag per setting. */
+extern const GOptionEntry strategy_options[];
+
+typedef struct strategy_choice {
+  const char *name;
+  snug_heap_config config; /* with the strategy and its settings; the caller sets the alignment */
+} strategy_choice;
+
+/* Whether any of those options was given. */
+bool strategies_requested(void);
+
+/* An array of the strategy_choice that the options ask for; `fallback` stands in for a missing
+ * --strategy. If the options contradict each other, prints why and returns NULL. */
+GArray *strategies_chosen(const char *fallback);
+
+/* A heap that grows in memlib; its replay's `heap` is the snug_heap. Sets the source in `config`,
+ * which must outlive the allocator. */
+allocator strategy_allocator(snug_heap_config *config);
+
+#endif

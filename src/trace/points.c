@@ -1,0 +1,73 @@
+#include "points.h"
+
+double result_utilization(const trace_result *result) {
+  if (result->fault || result->heap_bytes == 0)
+    return 0;
+  return (double)result->source->peak_bytes / (double)result->heap_bytes;
+}
+
+double result_kops(const trace_result *result) {
+  if (result->fault || result->seconds.best <= 0)
+    return 0;
+  return (double)result->source->op_count / result->seconds.best / 1000;
+}
+
+/* `part` is TRACE_UTILIZATION_ONLY or TRACE_THROUGHPUT_ONLY. */
+static bool counts_for(const trace_result *result, trace_weight part) {
+  return result->source->weight == TRACE_SCORED || result->source->weight == part;
+}
+
+static bool any_counts_for(const trace_result *results, size_t count, trace_weight part) {
+  for (size_t i = 0; i < count; i++)
+    if (counts_for(&results[i], part))
+      return true;
+  return false;
+}
+
+static double mean_utilization(const trace_result *results, size_t count, bool by_weight) {
+  double sum = 0, traces = 0;
+  for (const trace_result *each = results; each < results + count; each++) {
+    if (each->fault || (by_weight && !counts_for(each, TRACE_UTILIZATION_ONLY)))
+      continue;
+    sum += result_utilization(each);
+    traces++;
+  }
+  return traces ? sum / traces : 0;
+}
+
+/* The harmonic mean is the speed that the traces would have together if all were equally long. */
+static double mean_kops(const trace_result *results, size_t count, bool by_weight, bool harmonic) {
+  double ops = 0, seconds = 0;
+  for (const trace_result *each = results; each < results + count; each++) {
+    if (each->fault || (by_weight && !counts_for(each, TRACE_THROUGHPUT_ONLY)))
+      continue;
+    double length = (double)each->source->op_count;
+    ops += harmonic ? 1 : length;
+    seconds += harmonic ? each->seconds.best / length : each->seconds.best;
+  }
+  return seconds > 0 ? ops / seconds / 1000 : 0;
+}
+
+static double climb(rules_ramp ramp, double value) {
+  if (value <= ramp.from)
+    return 0;
+  return value >= ramp.to ? ramp.points : ramp.points * (value - ramp.from) / (ramp.to - ramp.from);
+}
+
+points points_earned(const trace_result *results, size_t count, const lab_rules *rules,
+                     double reference_kops) {
+  bool weighs_space = rules->weighted && any_counts_for(results, count, TRACE_UTILIZATION_ONLY);
+  bool weighs_time = rules->weighted && any_counts_for(results, count, TRACE_THROUGHPUT_ONLY);
+  points earned = {.utilization = mean_utilization(results, count, weighs_space),
+                   .kops = mean_kops(results, count, weighs_time, rules->harmonic),
+                   .ignores_weights = rules->weighted && !(weighs_space && weighs_time)};
+  for (size_t i = 0; i < count; i++)
+    earned.failures += results[i].fault != NULL;
+  if (earned.failures)
+    return earned;
+  earned.for_utilization = climb(rules->utilization, earned.utilization);
+  earned.for_throughput =
+      climb(rules->throughput, earned.kops / (rules->by_reference ? reference_kops : 1));
+  earned.total = earned.for_utilization + earned.for_throughput;
+  return earned;
+}
