@@ -8,6 +8,13 @@
 /* A median this far above the best time draws a warning: less would warn on a quiet machine. */
 #define NOISY_SPREAD 0.25
 
+gboolean report_as_json;
+
+const GOptionEntry report_options[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &report_as_json, "Print JSON instead of a table", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
 static double spread(timing seconds) {
   return seconds.best > 0 ? seconds.median / seconds.best - 1 : 0;
 }

@@ -6,6 +6,10 @@
 
 #include <jansson.h>
 
+/* --json, and whether it was given. */
+extern const GOptionEntry report_options[];
+extern gboolean report_as_json;
+
 /* A row per trace, then the points. */
 void report_table(const scorecard *card);
 

@@ -1,5 +1,5 @@
 /* Loads the traces that a command line names, and chooses the rules for them. On failure, each
- * function prints why and returns NULL. */
+ * function prints why and returns NULL or false. */
 #ifndef SNUG_CLI_TRACES_H
 #define SNUG_CLI_TRACES_H
 
@@ -12,6 +12,9 @@ extern const lab_rules *rules_option;
 /* --heap-limit, and the limit for a trace: that option's, else trace_heap_limit. */
 extern const GOptionEntry heap_limit_options[];
 uint64_t traces_heap_limit(const trace *source, const lab_rules *rules);
+
+/* Opens memlib for a replay of `source`. */
+bool traces_open_heap(const trace *source, uint64_t limit);
 
 trace *traces_load_one(const char *path);
 

@@ -73,14 +73,19 @@ static inline size_t trace_op_alignment(trace_op op) {
   return (size_t)1 << op.alignment_log2;
 }
 
+/* A heap with room for every allocator that reuses freed memory. It is only reserved, so a larger
+ * one would cost just address space, and would let an allocator that leaks run for longer. */
+static inline uint64_t trace_ample_heap(const trace *self, size_t alignment) {
+  enum { BASE = 100 << 20, MAX_WASTE_FACTOR = 8, MAX_BLOCK_OVERHEAD = 32 };
+  uint64_t padding = (uint64_t)(MAX_BLOCK_OVERHEAD + alignment) * self->slot_count;
+  return BASE + MAX_WASTE_FACTOR * (self->peak_bytes + self->peak_padding + padding);
+}
+
 /* How far the heap may grow. The rules' limit holds for a trace with one of the lab's headers whose
- * payload fits it. Any other, such as a recording, gets room for every sane allocator. */
+ * payload fits it; any other, such as a recording, gets an ample heap. */
 static inline uint64_t trace_heap_limit(const trace *self, const lab_rules *rules) {
-  enum { MAX_WASTE_FACTOR = 8, MAX_BLOCK_OVERHEAD = 64 };
-  if (self->rules && self->peak_bytes <= rules->heap_limit)
-    return rules->heap_limit;
-  uint64_t padding = MAX_BLOCK_OVERHEAD * self->slot_count + self->peak_padding;
-  return rules->heap_limit + MAX_WASTE_FACTOR * (self->peak_bytes + padding);
+  bool is_for_lab = self->rules && self->peak_bytes <= rules->heap_limit;
+  return is_for_lab ? rules->heap_limit : trace_ample_heap(self, rules->alignment);
 }
 
 #endif
