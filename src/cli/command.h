@@ -29,6 +29,7 @@ typedef struct command {
 
 extern const command convert_command;
 extern const command gen_command;
+extern const command record_command;
 extern const command run_command;
 
 #endif

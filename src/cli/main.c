@@ -10,6 +10,7 @@
 
 static const command *const commands[] = {
     &gen_command,
+    &record_command,
     &convert_command,
     &run_command,
     NULL,

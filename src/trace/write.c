@@ -8,28 +8,50 @@
  * More live blocks than this make it too slow to wait for; fewer would give up the check early. */
 enum { MAX_RANGE_CHECKED_BLOCKS = 10000 };
 
-static char *format_op(trace_op op, uint32_t id, char text[TRACE_OP_TEXT_SIZE]) {
-  char letter = TRACE_OP_LETTERS[op.kind];
-  if (op.kind == TRACE_FREE)
-    g_snprintf(text, TRACE_OP_TEXT_SIZE, "f %" PRId64, id == TRACE_NULL_ID ? -1 : (int64_t)id);
-  else if (op.kind == TRACE_ALIGNED)
-    g_snprintf(text, TRACE_OP_TEXT_SIZE, "m %u %u %zu", id, op.size, trace_op_alignment(op));
-  else
-    g_snprintf(text, TRACE_OP_TEXT_SIZE, "%c %u %u", letter, id, op.size);
-  return text;
+/* printf here would double the time that recording adds to a program. */
+static char *append_number(char *end, size_t number) {
+  char digits[20];
+  size_t count = 0;
+  do
+    digits[count++] = (char)('0' + number % 10);
+  while (number /= 10);
+  *end++ = ' ';
+  while (count)
+    *end++ = digits[--count];
+  return end;
+}
+
+/* Returns the end of the text, which has no terminator. */
+static char *format_op(trace_op op, uint32_t id, char *text) {
+  *text++ = TRACE_OP_LETTERS[op.kind];
+  text = id == TRACE_NULL_ID ? g_stpcpy(text, " -1") : append_number(text, id);
+  if (op.kind != TRACE_FREE)
+    text = append_number(text, op.size);
+  return op.kind == TRACE_ALIGNED ? append_number(text, trace_op_alignment(op)) : text;
 }
 
 char *trace_op_text(const trace *self, size_t index, char text[TRACE_OP_TEXT_SIZE]) {
-  return format_op(self->ops[index], self->origins[index].id, text);
+  *format_op(self->ops[index], self->origins[index].id, text) = '\0';
+  return text;
 }
 
-void trace_write(const trace *self, const char *comment, FILE *stream) {
+void trace_write_header(const char *comment, FILE *stream) {
   fprintf(stream, "%s %d\n", TRACE_SIGNATURE, TRACE_VERSION);
   if (comment)
     fprintf(stream, "# %s\n", comment);
+}
+
+void trace_write_op(trace_op op, uint32_t id, FILE *stream) {
   char text[TRACE_OP_TEXT_SIZE];
+  char *end = format_op(op, id, text);
+  *end++ = '\n';
+  fwrite_unlocked(text, 1, (size_t)(end - text), stream);
+}
+
+void trace_write(const trace *self, const char *comment, FILE *stream) {
+  trace_write_header(comment, stream);
   for (size_t i = 0; i < self->op_count && !ferror(stream); i++)
-    fprintf(stream, "%s\n", trace_op_text(self, i, text));
+    trace_write_op(self->ops[i], self->origins[i].id, stream);
 }
 
 /* The op as a malloc, free or realloc of a real block of at least one byte. */
@@ -74,9 +96,8 @@ static plain_counts write_plain_ops(const trace *self, const lab_rules *rules, F
     }
     counts.ops++;
     counts.unchanged += plain.kind == op.kind && plain.size == op.size;
-    char text[TRACE_OP_TEXT_SIZE];
     if (stream)
-      fprintf(stream, "%s\n", format_op(plain, blocks[op.slot].id, text));
+      trace_write_op(plain, blocks[op.slot].id, stream);
   }
   g_free(blocks);
   return counts;

@@ -1,0 +1,135 @@
+#include "writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { WINDOW_EVENTS = SPOOL_WINDOW / sizeof(spool_event) };
+
+/* Lives in memory that the kernel clears in a forked child. So the child finds the lock open and
+ * no spool, however it was forked and whatever the other threads were doing. */
+typedef struct writer {
+  pthread_mutex_t lock;
+  bool started;
+  spool_header *header; /* NULL once recording has ended */
+  spool_event *window;
+  char path[PATH_MAX];
+} writer;
+
+static writer *self;
+
+/* A copy, since a program may clear or overwrite its environment before it forks. */
+static char folder[PATH_MAX - NAME_MAX];
+
+/* Sets disk space aside, so that a full disk is an error here and not a SIGBUS later. */
+static int reserve(int file, off_t offset, off_t size) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)(offset + size) > limit.rlim_cur)
+    return EFBIG; /* to try would raise SIGXFSZ */
+  int error;
+  do
+    error = posix_fallocate(file, offset, size);
+  while (error == EINTR);
+  return error;
+}
+
+/* Returns NULL and sets errno on failure. */
+static void *map_spool(int flags, off_t offset, off_t size) {
+  int file = open(self->path, O_RDWR | O_CLOEXEC | flags, 0600);
+  if (file < 0)
+    return NULL;
+  void *memory = MAP_FAILED;
+  int error = reserve(file, offset, size);
+  if (!error) {
+    memory = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+    error = errno;
+  }
+  close(file);
+  errno = error;
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void create_state(void) {
+  const char *name = getenv(SPOOL_VARIABLE);
+  if (!name || (size_t)snprintf(folder, sizeof folder, "%s", name) >= sizeof folder)
+    return;
+  void *state =
+      mmap(NULL, sizeof *self, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (state != MAP_FAILED && madvise(state, sizeof *self, MADV_WIPEONFORK) == 0)
+    self = state;
+}
+
+static void create_spool(void) {
+  self->started = true;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  snprintf(self->path, sizeof self->path, "%s/%012lld.%09ld.%d", folder, (long long)now.tv_sec,
+           now.tv_nsec, getpid());
+  self->header = map_spool(O_CREAT | O_EXCL, 0, sizeof(spool_header));
+  if (!self->header)
+    return;
+  self->header->pid = getpid();
+  int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return;
+  if (read(file, self->header->command, SPOOL_COMMAND - 1) < 0)
+    self->header->command[0] = '\0';
+  close(file);
+}
+
+static void advance_window(void) {
+  if (self->window)
+    munmap(self->window, SPOOL_WINDOW);
+  off_t offset = SPOOL_WINDOW + (off_t)(self->header->events * sizeof(spool_event));
+  errno = EFBIG;
+  self->window =
+      self->header->events < SPOOL_MAX_EVENTS ? map_spool(0, offset, SPOOL_WINDOW) : NULL;
+  if (!self->window) {
+    self->header->error = errno;
+    self->header = NULL;
+  }
+}
+
+/* Unlike open and close, malloc is no cancellation point, and free keeps errno. */
+__attribute__((cold)) static void run_unnoticed(void (*step)(void)) {
+  int saved_errno = errno, cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  step();
+  pthread_setcancelstate(cancel_state, NULL);
+  errno = saved_errno;
+}
+
+bool writer_lock(void) {
+  /* No race: the library's constructor comes here before main can start a thread. */
+  if (!self)
+    run_unnoticed(create_state);
+  if (!self)
+    return false;
+  pthread_mutex_lock(&self->lock);
+  if (!self->started)
+    run_unnoticed(create_spool);
+  return true;
+}
+
+void writer_unlock(void) {
+  pthread_mutex_unlock(&self->lock);
+}
+
+void writer_append(spool_event event) {
+  if (!self->header)
+    return;
+  uint64_t count = atomic_load_explicit(&self->header->events, memory_order_relaxed);
+  if (count % WINDOW_EVENTS == 0)
+    run_unnoticed(advance_window);
+  if (!self->window)
+    return;
+  self->window[count % WINDOW_EVENTS] = event;
+  atomic_store_explicit(&self->header->events, count + 1, memory_order_release);
+}
