@@ -1,0 +1,153 @@
+/* Segments, blocks and their boundary tags. No other file knows a tag's bits.
+ *
+ * A segment is up to 4 GiB of adjacent memory that begins with its control
+ * block. Everything in it is named by a 32-bit offset from there, so that a
+ * link is 4 bytes on any machine. Offset 0 means "none".
+ *
+ *   0         first                                  top            end
+ *   | control | block | block | block | ... | block | unused        |
+ *
+ * A block is named by the offset of its payload, which is aligned; its tag is
+ * the 4 bytes before that. Its size runs from its tag to the next block's, and
+ * is a multiple of the alignment, which leaves the tag three bits for flags.
+ *
+ *   used  | tag | payload ...                         |
+ *   free  | tag | two links | ...              | size |
+ *               ^ block                                     ^ block + size
+ *
+ * Only a free block needs a footer: the next block's "previous used" flag says
+ * whether there is one to read. The first block has that flag set, and stands
+ * in for the textbook's prologue; `top`, the offset that one more block would
+ * have, stands in for its epilogue. The block below `top` is never free: it
+ * would have joined the unused memory. */
+#ifndef SNUG_BLOCK_H
+#define SNUG_BLOCK_H
+
+#include "compiler.h"
+
+enum {
+  TAG_BYTES = 4,
+  LINK_BYTES = 8, /* what an index may write at a free block's payload */
+  MIN_BLOCK = 16, /* a tag, the links and a footer */
+
+  TAG_USED = 1,
+  TAG_PREVIOUS_USED = 2,
+  TAG_MARKED = 4, /* on a used block, for its owner to give a meaning */
+  TAG_FLAGS = 7
+};
+
+struct SNUG_OVERLAY segment {
+  uint32_t first;
+  uint32_t sink; /* takes what a list writes to the neighbour at offset 0 */
+  uint32_t top;
+  uint32_t end;  /* how many bytes the segment has */
+  uint32_t mask; /* the alignment, less one */
+};
+
+typedef uint32_t SNUG_OVERLAY word;
+
+static SNUG_HOT void *segment_at(const struct segment *segment, uint32_t offset) {
+  return (char *)segment + offset;
+}
+
+static SNUG_HOT word *segment_word(const struct segment *segment, uint32_t offset) {
+  return (word *)segment_at(segment, offset);
+}
+
+static SNUG_HOT size_t segment_offset(const struct segment *segment, const void *pointer) {
+  return (uintptr_t)pointer - (uintptr_t)segment;
+}
+
+static SNUG_HOT uint32_t segment_round(const struct segment *segment, uint32_t bytes) {
+  return (bytes + segment->mask) & ~segment->mask;
+}
+
+/* Whether `offset` is aligned and among the blocks. */
+static SNUG_HOT bool segment_holds(const struct segment *segment, size_t offset) {
+  return offset < segment->top && offset >= segment->first && !(offset & segment->mask);
+}
+
+/* The size of the block that a payload of `bytes` needs. */
+static SNUG_HOT uint32_t block_size_for(const struct segment *segment, uint32_t bytes) {
+  uint32_t size = segment_round(segment, bytes + TAG_BYTES);
+  return size < MIN_BLOCK ? MIN_BLOCK : size;
+}
+
+static SNUG_HOT word *block_tag(const struct segment *segment, uint32_t block) {
+  return segment_word(segment, block) - 1;
+}
+
+/* The footer of the block before `block`. */
+static SNUG_HOT word *block_footer_before(const struct segment *segment, uint32_t block) {
+  return segment_word(segment, block) - 2;
+}
+
+static SNUG_HOT uint32_t block_size(const struct segment *segment, uint32_t block) {
+  return *block_tag(segment, block) & ~(uint32_t)TAG_FLAGS;
+}
+
+static SNUG_HOT bool block_is_used(const struct segment *segment, uint32_t block) {
+  return *block_tag(segment, block) & TAG_USED;
+}
+
+static SNUG_HOT bool block_follows_used(const struct segment *segment, uint32_t block) {
+  return *block_tag(segment, block) & TAG_PREVIOUS_USED;
+}
+
+static SNUG_HOT bool block_is_marked(const struct segment *segment, uint32_t block) {
+  return *block_tag(segment, block) & TAG_MARKED;
+}
+
+static SNUG_HOT void block_set_used(struct segment *segment, uint32_t block, uint32_t size,
+                                    bool follows_used) {
+  *block_tag(segment, block) = size | TAG_USED | (follows_used ? TAG_PREVIOUS_USED : 0);
+}
+
+static SNUG_HOT void block_set_footer(struct segment *segment, uint32_t block, uint32_t size) {
+  *block_footer_before(segment, block + size) = size;
+}
+
+static SNUG_HOT void block_set_free(struct segment *segment, uint32_t block, uint32_t size,
+                                    bool follows_used) {
+  *block_tag(segment, block) = size | (follows_used ? TAG_PREVIOUS_USED : 0);
+  block_set_footer(segment, block, size);
+}
+
+static SNUG_HOT void block_set_follows_used(struct segment *segment, uint32_t block, bool used) {
+  word *tag = block_tag(segment, block);
+  *tag = used ? *tag | TAG_PREVIOUS_USED : *tag & ~(uint32_t)TAG_PREVIOUS_USED;
+}
+
+static SNUG_HOT void block_mark(struct segment *segment, uint32_t block, bool marked) {
+  *block_tag(segment, block) |= marked ? TAG_MARKED : 0;
+}
+
+/* A tag that ends up inside a larger block must not pass for a used one's, or
+ * a second free of that block would go unnoticed. */
+static SNUG_HOT void block_erase(struct segment *segment, uint32_t block) {
+  *block_tag(segment, block) = 0;
+}
+
+/* Whether the tag's size is one that a block here can have. */
+static SNUG_HOT bool block_size_is_sound(const struct segment *segment, uint32_t block) {
+  uint32_t size = block_size(segment, block);
+  return size >= MIN_BLOCK && size <= segment->top - block && !(size & segment->mask);
+}
+
+/* Whether the used `block` and its neighbours' tags agree, so that merging them
+ * stays inside the segment. */
+static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t block) {
+  if (unlikely(!block_size_is_sound(segment, block)))
+    return false;
+  uint32_t next = block + block_size(segment, block);
+  if (next != segment->top && unlikely(!block_follows_used(segment, next) ||
+                                       block_size(segment, next) - 1 >= segment->top - next))
+    return false;
+  if (block_follows_used(segment, block))
+    return true;
+  uint32_t before = *block_footer_before(segment, block);
+  return !unlikely(before > block - segment->first || (before & TAG_FLAGS) ||
+                   (*block_tag(segment, block - before) & ~(uint32_t)TAG_PREVIOUS_USED) != before);
+}
+
+#endif

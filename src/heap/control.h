@@ -1,0 +1,87 @@
+/* The control block at the start of every segment, and what the heap's files
+ * ask of one another. A heap is a list of segments, each a small heap of its
+ * own; the caller holds the first. */
+#ifndef SNUG_CONTROL_H
+#define SNUG_CONTROL_H
+
+#include "block.h"
+
+#include <snug/heap.h>
+
+struct SNUG_OVERLAY snug_heap {
+  struct segment segment;
+  uint32_t used; /* bytes in the caller's blocks */
+  const snug_heap_config *config;
+  snug_heap *next;
+  size_t peak;       /* in the first segment, of the whole heap */
+  uint32_t overhead; /* bytes in blocks that are neither used nor free slots */
+  uint32_t failures; /* in the first segment, of the whole heap */
+  bool plain;        /* one segment, the default strategy and no lock: the fast path */
+  bool sourced;      /* laid out to grow, and not for a fixed size */
+  bool grows;        /* the source's next memory should follow this segment */
+  bool scattered;    /* the source's memory did not follow this segment */
+  /* The strategy's own state comes next. */
+};
+
+/* A strategy other than the default. Blocks are offsets and 0 is failure. The
+ * caller has checked every argument, and keeps the statistics. */
+struct snug_strategy {
+  uint32_t state_bytes;
+  void (*reset)(snug_heap *heap);
+  /* `alignment` is 0 for the heap's own. */
+  uint32_t (*alloc)(snug_heap *heap, size_t bytes, uint32_t alignment);
+  void (*release)(snug_heap *heap, uint32_t block);
+  uint32_t (*resize)(snug_heap *heap, uint32_t block, size_t bytes, bool may_slide);
+  size_t (*usable)(const snug_heap *heap, uint32_t block);
+  size_t (*largest)(const snug_heap *heap);
+};
+
+static SNUG_HOT snug_heap *heap_of(const struct segment *segment) {
+  return (snug_heap *)segment;
+}
+
+static inline void heap_lock(const snug_heap *heap) {
+  if (heap->config->lock)
+    heap->config->lock(heap->config->context);
+}
+
+static inline void heap_unlock(const snug_heap *heap) {
+  if (heap->config->unlock)
+    heap->config->unlock(heap->config->context);
+}
+
+static SNUG_HOT void heap_count_used(snug_heap *heap, uint32_t bytes) {
+  heap->used += bytes;
+  heap->peak = heap->used > heap->peak ? heap->used : heap->peak;
+}
+
+/* What is wrong with taking `offset`, which is no slot, for a used block; or 0. */
+static SNUG_HOT int heap_misuse_of_block(const struct segment *segment, size_t offset) {
+  if (unlikely(!segment_holds(segment, offset))) {
+    bool was_block = offset >= segment->top && offset < segment->end && !(offset & segment->mask);
+    return was_block ? SNUG_DOUBLE_FREE : SNUG_INVALID_POINTER;
+  }
+  if (unlikely(!block_is_used(segment, (uint32_t)offset)))
+    return SNUG_DOUBLE_FREE;
+  return block_is_sound(segment, (uint32_t)offset) ? 0 : SNUG_CORRUPT_HEAP;
+}
+
+/* heap.c: malloc and free for a heap that is not plain, or when its fast path gives up. */
+void *snug_general_alloc(snug_heap *heap, size_t size, size_t alignment);
+void snug_general_free(snug_heap *heap, void *pointer);
+
+/* regions.c */
+bool snug_segment_extend(snug_heap *heap, uint32_t missing);
+snug_heap *snug_segment_from_source(snug_heap *heap, size_t bytes);
+
+/* fit/snug.c: the default strategy in one segment. It keeps `used` itself. */
+uint32_t snug_default_control_bytes(uint32_t fixed_size);
+void snug_default_reset(snug_heap *heap);
+uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment);
+void snug_default_release(snug_heap *heap, uint32_t offset);
+uint32_t snug_default_resize(snug_heap *heap, uint32_t offset, size_t bytes, bool may_slide);
+/* Gives a live block's usable size, or returns what is wrong with `offset`. */
+int snug_default_usable(const snug_heap *heap, size_t offset, size_t *usable);
+size_t snug_default_largest(const snug_heap *heap);
+
+#endif

@@ -1,0 +1,57 @@
+/* Doubly linked lists inside a segment, for free blocks and for slabs.
+ *
+ * A node is two words: the offset of the next node, and the offset of the word
+ * that points at this one. That word is the list's head or the first word of
+ * the node before, so a node leaves its list without knowing which it is on.
+ *
+ * The includer may define LIST_KEY as an even secret to encode the links. */
+#ifndef SNUG_LIST_H
+#define SNUG_LIST_H
+
+#include "block.h"
+
+#ifndef LIST_KEY
+#define LIST_KEY 0
+#endif
+
+static SNUG_HOT uint32_t list_read(const struct segment *segment, uint32_t at) {
+  return *segment_word(segment, at) ^ LIST_KEY;
+}
+
+static SNUG_HOT void list_write(struct segment *segment, uint32_t at, uint32_t value) {
+  *segment_word(segment, at) = value ^ LIST_KEY;
+}
+
+/* The node after `at`, which is a head or a node; 0 at the end. */
+static SNUG_HOT uint32_t list_next(const struct segment *segment, uint32_t at) {
+  return list_read(segment, at);
+}
+
+/* The head or node before `node`. */
+static SNUG_HOT uint32_t list_back(const struct segment *segment, uint32_t node) {
+  return list_read(segment, node + 4);
+}
+
+/* Puts `node` after `at`, which is a head or a node. */
+static SNUG_HOT void list_insert(struct segment *segment, uint32_t at, uint32_t node) {
+  uint32_t next = list_next(segment, at);
+  list_write(segment, node, next);
+  list_write(segment, next + 4, node);
+  list_write(segment, node + 4, at);
+  list_write(segment, at, node);
+}
+
+static SNUG_HOT void list_remove(struct segment *segment, uint32_t node) {
+  uint32_t next = list_next(segment, node), back = list_back(segment, node);
+  list_write(segment, back, next);
+  list_write(segment, next + 4, back);
+}
+
+/* Whether the links of `node` stay in the segment and lead back to it. */
+static SNUG_HOT bool list_is_sound(const struct segment *segment, uint32_t node) {
+  uint32_t next = list_next(segment, node), back = list_back(segment, node);
+  return next < segment->top && back < segment->top && !((next | back) & 3) &&
+         list_next(segment, back) == node && (!next || list_back(segment, next) == node);
+}
+
+#endif
