@@ -1,0 +1,77 @@
+/* What all subcommands share: usage errors, output files and signals. */
+#include "shell.h"
+
+TEST(has_a_version_and_help_with_examples_for_every_command) {
+  assert_shell("snug --version", 0, "snug ?.*\n", "");
+  assert_shell("for name in $(snug --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p'); do"
+               "  snug $name --help | grep -c '^Examples:'; done | uniq",
+               0, "1\n", "");
+}
+
+TEST(bad_usage_gets_a_line_and_status_2) {
+  assert_shell("snug", 2, "", "*Usage:*");
+  assert_shell("snug scroe", 2, "", "snug: error: unknown command 'scroe'\nTry 'snug --help'.\n");
+  assert_shell("snug gen --opps 5 random", 2, "", "snug gen: error: Unknown option --opps\nTry *");
+  assert_shell("snug gen", 2, "", "snug gen: error: expected WORKLOAD\nTry *");
+  assert_shell("snug gen random 5", 2, "", "snug gen: error: unexpected operand '5'\nTry *");
+}
+
+TEST(an_operand_after_two_dashes_is_no_option) {
+  assert_shell("echo 'a 0 8' >./-x; snug convert --rules 2012 -- -x", 0, "*a 0 8\n", "");
+}
+
+TEST(overwrites_only_with_force) {
+  assert_shell("echo mine >t; snug gen random -o t || echo $?; cat t", 0, "2\nmine\n",
+               "snug gen: error: t exists; --force overwrites it\n");
+  assert_shell("echo mine >t; snug gen random -o t --force; head -1 t; ls -A", 0,
+               "snug-trace 1\nt\n", "");
+}
+
+TEST(writes_through_a_link_and_to_a_device) {
+  assert_shell("touch t; ln -s t link; snug gen random -o link --force; readlink link; head -1 t",
+               0, "t\nsnug-trace 1\n", "");
+  assert_shell("mkfifo pipe; wc -l <pipe & snug gen random --ops 8 -o pipe; wait; test -p pipe", 0,
+               "10\n", "");
+}
+
+TEST(says_why_it_cannot_write) {
+  assert_shell("snug gen random -o no/t", 2, "", "*cannot write no/t: No such file or directory\n");
+  assert_shell("snug gen random -o .", 2, "", "*cannot write .: Is a directory\n");
+  assert_shell("snug gen random >/dev/full", 2, "", "*cannot write the output: No space left*");
+}
+
+TEST(a_failure_leaves_the_old_file_and_no_other) {
+  assert_shell("echo mine >t; snug convert --rules 2012 --force -o t missing || cat t; ls -A", 0,
+               "mine\nt\n", "snug convert: error: missing: No such file or directory\n");
+  assert_shell("ulimit -f 8; trap '' XFSZ; for name in t t.gz; do"
+               "  snug gen random -o $name || echo $?; done; ls -A",
+               0, "2\n2\n",
+               "*cannot write t: File too large\n*cannot write t.gz: File too large\n");
+}
+
+TEST(ctrl_c_leaves_no_file) {
+  assert_shell("mkfifo in; (exec 3>in; kill -INT $(cat pid); rm pid) &"
+               "sh -c 'echo $$ >pid; exec snug convert --rules 2012 -o t in' || echo $?;"
+               "wait; ls -A",
+               0, "130\nin\n", "\nsnug: interrupted\n");
+}
+
+TEST(a_closed_pipe_ends_it) {
+  assert_shell("snug gen random | head -1", 141, "snug-trace 1\n",
+               "snug: stopped: the output pipe was closed\n");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(has_a_version_and_help_with_examples_for_every_command),
+      cmocka_unit_test(bad_usage_gets_a_line_and_status_2),
+      cmocka_unit_test(an_operand_after_two_dashes_is_no_option),
+      cmocka_unit_test(overwrites_only_with_force),
+      cmocka_unit_test(writes_through_a_link_and_to_a_device),
+      cmocka_unit_test(says_why_it_cannot_write),
+      cmocka_unit_test(a_failure_leaves_the_old_file_and_no_other),
+      cmocka_unit_test(ctrl_c_leaves_no_file),
+      cmocka_unit_test(a_closed_pipe_ends_it),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

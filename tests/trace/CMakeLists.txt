@@ -1,0 +1,7 @@
+if(NOT SNUG_BUILD_COMMAND)
+  return()
+endif()
+
+foreach(subject generate memlib points read replay sizing write)
+  snug_test(trace_${subject} SOURCES ${subject}.c text.c LIBRARIES snug_trace)
+endforeach()
