@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(snug ${sources})
 set_target_properties(snug PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(snug PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(snug PRIVATE snug_trace PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::LIBDW m)
+target_link_libraries(snug PRIVATE snug::heap snug_trace PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::LIBDW m)
 
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/snug)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

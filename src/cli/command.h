@@ -31,5 +31,7 @@ extern const command convert_command;
 extern const command gen_command;
 extern const command record_command;
 extern const command run_command;
+extern const command score_command;
+extern const command size_command;
 
 #endif

@@ -9,9 +9,11 @@
 #include <string.h>
 
 static const command *const commands[] = {
+    &score_command,
     &gen_command,
     &record_command,
     &convert_command,
+    &size_command,
     &run_command,
     NULL,
 };

@@ -1,0 +1,124 @@
+#include "strategies.h"
+
+#include "message.h"
+
+#include "lab/memlib.h"
+
+/* From the simplest to the default. */
+static const struct {
+  const char *name;
+  const snug_strategy *strategy;
+} strategies[] = {
+    {"snug", NULL},
+};
+
+static char **names;
+static gboolean textbook, footers_always, defer_coalescing, grow_by_chunk, realloc_by_copy;
+
+const GOptionEntry strategy_options[] = {
+    {"strategy", 0, 0, G_OPTION_ARG_STRING_ARRAY, &names,
+     "A strategy, several with commas between, or all", "NAME"},
+    {"footers-always", 0, 0, G_OPTION_ARG_NONE, &footers_always,
+     "Setting: a footer on used blocks too", NULL},
+    {"defer-coalescing", 0, 0, G_OPTION_ARG_NONE, &defer_coalescing,
+     "Setting: merge free blocks only when a search fails", NULL},
+    {"grow-by-chunk", 0, 0, G_OPTION_ARG_NONE, &grow_by_chunk,
+     "Setting: grow by the whole request, 4 KiB at least", NULL},
+    {"realloc-by-copy", 0, 0, G_OPTION_ARG_NONE, &realloc_by_copy,
+     "Setting: realloc is always malloc, copy and free", NULL},
+    {"textbook", 0, 0, G_OPTION_ARG_NONE, &textbook,
+     "The book's settings: all of those but deferring", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static unsigned chosen_settings(void) {
+  return (textbook ? SNUG_TEXTBOOK : 0u) | (footers_always ? SNUG_FOOTERS_ALWAYS : 0u) |
+         (defer_coalescing ? SNUG_DEFER_COALESCING : 0u) |
+         (grow_by_chunk ? SNUG_GROW_BY_CHUNK : 0u) | (realloc_by_copy ? SNUG_REALLOC_BY_COPY : 0u);
+}
+
+bool strategies_requested(void) {
+  return names || chosen_settings();
+}
+
+static bool add_named(GArray *choices, const char *name) {
+  unsigned before = choices->len;
+  g_autoptr(GString) known = g_string_new(NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++) {
+    const snug_strategy *strategy = strategies[i].strategy;
+    strategy_choice choice = {strategies[i].name,
+                              {.strategy = strategy, .settings = strategy ? chosen_settings() : 0}};
+    if (g_str_equal(name, choice.name) || g_str_equal(name, "all"))
+      g_array_append_val(choices, choice);
+    g_string_append_printf(known, "%s, ", choice.name);
+  }
+  if (choices->len == before)
+    fail_usage("unknown strategy '%s'; choose from %sor all", name, known->str);
+  return choices->len > before;
+}
+
+GArray *strategies_chosen(const char *fallback) {
+  g_autofree char *list = names ? g_strjoinv(",", names) : g_strdup(fallback);
+  g_auto(GStrv) wanted = g_strsplit(*list ? list : ",", ",", -1);
+  g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(strategy_choice));
+  for (char **name = wanted; *name; name++)
+    if (!add_named(choices, g_strstrip(*name)))
+      return NULL;
+  if (chosen_settings() && choices->len == 1 &&
+      !g_array_index(choices, strategy_choice, 0).config.strategy) {
+    fail_usage("the snug strategy takes no settings; name another with --strategy, or all");
+    return NULL;
+  }
+  return g_steal_pointer(&choices);
+}
+
+static void *grow_in_memlib(void *context, size_t bytes) {
+  (void)context;
+  void *memory = mem_sbrk((intptr_t)bytes);
+  return memory == (void *)-1 ? NULL : memory;
+}
+
+static void *start(const void *config) {
+  return snug_heap_init(NULL, 0, config);
+}
+
+static void *heap_malloc(void *heap, size_t size) {
+  return snug_heap_malloc(heap, size);
+}
+
+static void heap_free(void *heap, void *pointer) {
+  snug_heap_free(heap, pointer);
+}
+
+static void *heap_realloc(void *heap, void *pointer, size_t size) {
+  return snug_heap_realloc(heap, pointer, size);
+}
+
+static void *heap_calloc(void *heap, size_t size) {
+  return snug_heap_calloc(heap, 1, size);
+}
+
+static void *heap_aligned_alloc(void *heap, size_t alignment, size_t size) {
+  return snug_heap_aligned_alloc(heap, alignment, size);
+}
+
+static void run(void *heap, const trace *source, void **blocks);
+
+static const allocator region_heap = {.start = start,
+                                      .malloc = heap_malloc,
+                                      .free = heap_free,
+                                      .realloc = heap_realloc,
+                                      .calloc = heap_calloc,
+                                      .aligned_alloc = heap_aligned_alloc,
+                                      .run = run};
+
+static void run(void *heap, const trace *source, void **blocks) {
+  allocator_run(&region_heap, heap, source, blocks);
+}
+
+allocator strategy_allocator(snug_heap_config *config) {
+  config->grow = grow_in_memlib;
+  allocator subject = region_heap;
+  subject.settings = config;
+  return subject;
+}
