@@ -9,3 +9,6 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 target_compile_definitions(snug PRIVATE _GNU_SOURCE SNUG_VERSION="${PROJECT_VERSION}"
                            SNUG_BIN_TO_DATA="${bin_to_data}" SNUG_BIN_TO_LIB="${bin_to_lib}")
 install(TARGETS snug)
+
+file(GLOB page CONFIGURE_DEPENDS view/page/*)
+snug_data(view ${page})

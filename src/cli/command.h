@@ -33,5 +33,6 @@ extern const command record_command;
 extern const command run_command;
 extern const command score_command;
 extern const command size_command;
+extern const command view_command;
 
 #endif

@@ -159,5 +159,6 @@ void trace_free(trace *self) {
   g_free(self->ops);
   g_free(self->origins);
   g_free(self->path);
+  g_free(self->comment);
   g_free(self);
 }

@@ -9,6 +9,7 @@
 enum {
   MAX_WORDS = 4,        /* on a line: "m ID SIZE ALIGNMENT", or a whole header */
   MAX_WORD_LENGTH = 31, /* any 64-bit number fits */
+  MAX_COMMENT = 1024,   /* bytes that are kept of the second line */
   HEADER_FIELDS = 4,
   HEADER_OPS = 2, /* the field that counts the ops, in all three headers */
 };
@@ -21,6 +22,8 @@ typedef struct reader {
   unsigned word_count;
 
   bool has_signature;
+  char comment[MAX_COMMENT + 1];
+  size_t comment_length;
   uint64_t header[HEADER_FIELDS];
   unsigned header_count;
   size_t op_count; /* surplus ops included */
@@ -76,6 +79,8 @@ static bool read_words(reader *self, GError **error) {
   bool in_comment = false;
   int c;
   while ((c = next_char(self)) != '\n' && c != -1) {
+    if (in_comment && self->has_signature && self->line == 2 && self->comment_length < MAX_COMMENT)
+      self->comment[self->comment_length++] = (char)c;
     in_comment |= c == '#';
     if (in_comment || g_ascii_isspace(c) || self->word_count == 0)
       length = 0;
@@ -245,6 +250,8 @@ trace *trace_read(const char *path, GError **error) {
   }
   if (self.header_count)
     apply_header(self.header, result);
+  if (self.comment_length)
+    result->comment = g_strdup(g_strstrip(self.comment));
   result->surplus_ops = self.op_count - result->op_count;
   return g_steal_pointer(&result);
 }

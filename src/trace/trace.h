@@ -61,6 +61,7 @@ typedef struct trace {
 
   trace_origin *origins;  /* one per op */
   char *path;             /* as the user gave it */
+  char *comment;          /* under the signature, as a recording's command line is; or NULL */
   const lab_rules *rules; /* that the header implies; NULL without one of the lab's headers */
   trace_weight weight;
   uint64_t peak_bytes;   /* the most payload that is live at once */

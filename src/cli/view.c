@@ -1,0 +1,164 @@
+/* snug view: draws what allocators do with a trace, as a web page or as text. */
+#include "command.h"
+#include "message.h"
+#include "option.h"
+#include "output.h"
+#include "strategies.h"
+#include "traces.h"
+#include "view/camera.h"
+#include "view/lines.h"
+#include "view/page.h"
+
+#include "lab/memlib.h"
+#include "trace/fault.h"
+
+#include <unistd.h>
+
+/* Operations between updates of the progress line. */
+enum { PROGRESS_INTERVAL = 1 << 16 };
+
+static guint64 opening_option; /* 0 without --at */
+static gboolean stepping;
+
+static gboolean parse_at(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  return g_ascii_string_to_unsigned(value, 10, 1, TRACE_MAX_OPS, &opening_option, NULL) ||
+         option_refuse(error, option, "the number of an operation, from 1", value);
+}
+
+static const GOptionEntry view_options[] = {
+    {"at", 0, 0, G_OPTION_ARG_CALLBACK, parse_at,
+     "Start at this operation, and keep the most detail around it", "N"},
+    {"step", 0, 0, G_OPTION_ARG_NONE, &stepping, "Without -o: wait for Enter after each operation",
+     NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+/* Returns false, having said why, if there is no heap to draw. */
+static bool film_strategy(film *reel, strategy_choice choice, const lab_rules *rules) {
+  const trace *source = reel->source;
+  if (!traces_open_heap(source, traces_heap_limit(source, rules)))
+    return false;
+  choice.config.alignment = rules->alignment;
+  allocator subject = strategy_allocator(&choice.config);
+  film_run *run = film_add_run(reel, choice.name);
+  run->tree = g_str_equal(choice.name, "tree");
+
+  replay player;
+  bool has_started = replay_begin(&player, source, &subject, rules->alignment);
+  g_autoptr(camera) view = camera_new(reel, run, has_started ? player.heap : NULL, mem_heapsize());
+  while (has_started && replay_step(&player)) {
+    const unsigned char *block = player.blocks[source->ops[run->done].slot].pointer;
+    camera_step(view, block ? block - (unsigned char *)mem_heap_lo() : NOWHERE, mem_heapsize());
+    if (run->done % PROGRESS_INTERVAL == 0)
+      progress("%s: operation %zu of %zu", run->name, run->done, source->op_count);
+  }
+  progress_end();
+  replay_end(&player);
+  g_autofree char *cause = fault_cause(source, &player.fault);
+  if (player.fault.kind == REPLAY_OUT_OF_MEMORY) {
+    fail("%s", cause);
+    return false;
+  }
+  if (player.fault.kind != REPLAY_OK)
+    camera_fault(view, cause, &player.fault);
+  return true;
+}
+
+static const film_run *first_failure(const film *reel) {
+  for (unsigned i = 0; i < reel->runs->len; i++)
+    if (((const film_run *)reel->runs->pdata[i])->fault)
+      return reel->runs->pdata[i];
+  return NULL;
+}
+
+/* Waits for Enter, and erases its echo. Returns false at the end of the input or at "q". */
+static bool wait_for_reader(void) {
+  char line[64];
+  fflush(stdout);
+  if (!fgets(line, sizeof line, stdin) || line[0] == 'q')
+    return false;
+  if (isatty(STDIN_FILENO) && *style(stdout, STYLE_PLAIN))
+    fputs("\033[A\033[K", stdout);
+  return true;
+}
+
+static void print_lines(const film *reel) {
+  size_t last = 0;
+  for (unsigned i = 0; i < reel->runs->len; i++) {
+    const film_run *run = reel->runs->pdata[i];
+    last = MAX(last, MAX(run->done, run->fault_moment));
+  }
+  if (stepping)
+    note("Enter steps, and q then Enter ends");
+  for (size_t moment = MAX(1, opening_option); moment <= last; moment++) {
+    lines_print(reel, moment);
+    if (stepping && moment < last && !wait_for_reader())
+      return;
+  }
+}
+
+static bool write_page(film *reel, const lab_rules *rules, output *file) {
+  const film_run *failed = first_failure(reel);
+  if (failed && !opening_option)
+    reel->opening = failed->fault_moment;
+  if (!page_write(reel, rules, file->stream) || !output_commit(file))
+    return false;
+  if (failed)
+    note("%s fails at operation %zu: %s", failed->name, failed->fault_moment, failed->fault);
+  if (file->draft)
+    note("wrote %s; open it in a browser%s", output_path,
+         reel->frame_interval ? ". The trace is long, so parts of it are summarized" : "");
+  return true;
+}
+
+static bool suits_options(const trace *source) {
+  if (opening_option > source->op_count)
+    fail("--at %" G_GUINT64_FORMAT " is past the end of %s, which has %zu operations",
+         opening_option, source->path, source->op_count);
+  else if (!output_path && source->op_count > LINES_MAX_OPS)
+    fail_usage("%s has %zu operations, and text is for up to %d; draw it with -o heap.html",
+               source->path, source->op_count, LINES_MAX_OPS);
+  else
+    return true;
+  return false;
+}
+
+static int run(char **operands) {
+  if (stepping && (output_path || g_str_equal(operands[0], "-")))
+    return fail_usage("--step is for text in a terminal, and for a trace in a file");
+  g_autoptr(GArray) choices = strategies_chosen("snug");
+  g_autoptr(output) file = choices ? output_open(output_path) : NULL;
+  g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
+  if (!source || !suits_options(source))
+    return STATUS_USAGE;
+  const lab_rules *rules = traces_rules(&(GPtrArray){(void *[]){source}, 1});
+
+  size_t opening = opening_option ? opening_option : source->peak_op + 1;
+  g_autoptr(film) reel = film_new(source, opening, choices->len);
+  for (unsigned i = 0; i < choices->len; i++)
+    if (!film_strategy(reel, g_array_index(choices, strategy_choice, i), rules))
+      return STATUS_USAGE;
+  if (!output_path)
+    print_lines(reel);
+  else if (!write_page(reel, rules, file))
+    return STATUS_USAGE;
+  return first_failure(reel) ? STATUS_FAULT : STATUS_OK;
+}
+
+const command view_command = {
+    .name = "view",
+    .operands = "TRACE",
+    .summary = "Draw the heap through a trace, as a web page or in the terminal",
+    .details = "With -o, writes one page that works offline. Without, prints each operation of a\n"
+               "short trace and a line of blocks: [#ID SIZE] is used and (SIZE) is free.\n\n"
+               "Examples:\n"
+               "  snug view -o heap.html app.rep.gz\n"
+               "  snug view -o fits.html --strategy implicit-first,implicit-best short.rep\n"
+               "  snug view -o mine.html --mm mm.c short.rep\n"
+               "  snug view --step --strategy explicit-lifo --textbook short.rep\n",
+    .options = {output_options, view_options, strategy_options, rules_options, heap_limit_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

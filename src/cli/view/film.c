@@ -1,0 +1,151 @@
+#include "film.h"
+
+/* Each budget is for all runs together. They trade detail against the page's size, or against the
+ * time to make it. */
+enum {
+  MAX_DETAIL = 1 << 20,     /* operations, and blocks: 2 to 9 bytes of the page each */
+  MAX_LINKED = 50000,       /* operations: about 20 bytes each */
+  MAX_VISITS = 200000000,   /* of blocks, by walks of the heap: about a second */
+  MAX_SUMMARY_FRAMES = 256, /* 3 KiB each at most */
+  MAX_CURVE_POINTS = 2048,  /* more than the timeline has pixels */
+};
+
+#define NEW_TABLE(row) g_array_new(FALSE, FALSE, sizeof(row))
+
+static moments around(size_t middle, size_t length, moments bounds) {
+  length = MIN(length, bounds.last - bounds.first);
+  size_t first = MIN(middle - MIN(middle - bounds.first, length / 2), bounds.last - length);
+  return (moments){first, first + length};
+}
+
+static void share_budgets(film *self, size_t run_count) {
+  size_t length = self->source->op_count, most_live = self->source->slot_count;
+  size_t room = MAX_DETAIL / run_count, visits = MAX_VISITS / run_count;
+  self->detail = (moments){0, length};
+  if (length > room)
+    self->frame_interval = length / MAX(1, MAX_SUMMARY_FRAMES / run_count) + 1;
+  if (most_live > room) {
+    self->detail = self->linked = (moments){1, 0};
+    return;
+  }
+  if (length > room)
+    self->detail = around(self->opening, (room - most_live) / 2, self->detail);
+  self->linked =
+      around(self->opening, MIN(MAX_LINKED / run_count, visits / most_live), self->detail);
+  self->walk_budget = visits / (self->detail.last - self->detail.first + 1);
+}
+
+/* For each op that makes a block, the moment at which the block ends, or 0. */
+static uint32_t *find_deaths(const trace *source) {
+  uint32_t *deaths = g_new0(uint32_t, source->op_count);
+  g_autofree uint32_t *next_use = g_new0(uint32_t, source->slot_count);
+  for (size_t i = source->op_count; i-- > 0;) {
+    trace_op op = source->ops[i];
+    deaths[i] = next_use[op.slot];
+    if (op.kind != TRACE_WRITE)
+      next_use[op.slot] = (uint32_t)i + 1;
+  }
+  return deaths;
+}
+
+static void add_block(film *self, size_t moment, size_t death, bool is_resized) {
+  trace_op op = self->source->ops[moment - 1];
+  self->histogram[op.size > 1 ? g_bit_storage(op.size - 1) : 0]++;
+  self->unfreed_blocks += !death;
+  self->unfreed_bytes += death ? 0 : op.size;
+  if (moment > self->detail.last || (death && death < self->detail.first))
+    return;
+  film_block block = {
+      .when = {(int64_t)moment, death ? (int64_t)(death - moment) : 0},
+      .id = is_resized && moment >= self->detail.first ? 0 : self->source->origins[moment - 1].id,
+      .size = op.size,
+      .alignment = op.kind == TRACE_ALIGNED ? (int64_t)trace_op_alignment(op) : 0};
+  g_array_append_val(self->blocks, block);
+}
+
+static void add_step(film *self, size_t moment) {
+  film_step step = {0};
+  if (moment > 0) {
+    trace_op op = self->source->ops[moment - 1];
+    step.call = op.kind == TRACE_WRITE || op.slot ? op.kind : CALL_FREE_NULL;
+    step.line = self->source->origins[moment - 1].line;
+  }
+  if (within(self->detail, moment))
+    g_array_append_val(self->steps, step);
+}
+
+static void follow_trace(film *self) {
+  const trace *source = self->source;
+  g_autofree uint32_t *deaths = find_deaths(source);
+  g_autofree uint32_t *sizes = g_new0(uint32_t, source->slot_count);
+  g_autofree bool *is_live = g_new0(bool, source->slot_count);
+  curve_point point = {0};
+  g_array_append_val(self->curve, point);
+  add_step(self, 0);
+  int64_t live = 0;
+  for (size_t moment = 1; moment <= source->op_count; moment++) {
+    trace_op op = source->ops[moment - 1];
+    add_step(self, moment);
+    if (makes_block(op))
+      add_block(self, moment, deaths[moment - 1], is_live[op.slot]);
+    if (op.kind != TRACE_WRITE) {
+      live += (int64_t)op.size - sizes[op.slot];
+      sizes[op.slot] = op.size;
+      is_live[op.slot] = makes_block(op);
+    }
+    point = (curve_point){(int64_t)moment, MAX(point.live, live)};
+    if (moment * MAX_CURVE_POINTS >= self->curve->len * source->op_count) {
+      g_array_append_val(self->curve, point);
+      point.live = 0;
+    }
+  }
+}
+
+static void free_run(void *data) {
+  film_run *run = data;
+  for (unsigned i = 0; i < run->marks->len; i++)
+    g_free(g_array_index(run->marks, mark, i).label);
+  g_array_unref(run->marks);
+  g_array_unref(run->blocks);
+  g_array_unref(run->steps);
+  g_array_unref(run->pieces);
+  g_array_unref(run->curve);
+  g_ptr_array_unref(run->sentences);
+  g_free(run->fault);
+  g_free(run->name);
+  g_free(run);
+}
+
+film *film_new(const trace *source, size_t opening, size_t run_count) {
+  film *self = g_new(film, 1);
+  *self = (film){.source = source,
+                 .opening = opening,
+                 .blocks = NEW_TABLE(film_block),
+                 .steps = NEW_TABLE(film_step),
+                 .curve = NEW_TABLE(curve_point),
+                 .runs = g_ptr_array_new_with_free_func(free_run)};
+  share_budgets(self, run_count);
+  follow_trace(self);
+  return self;
+}
+
+void film_free(film *self) {
+  g_array_unref(self->blocks);
+  g_array_unref(self->steps);
+  g_array_unref(self->curve);
+  g_ptr_array_unref(self->runs);
+  g_free(self);
+}
+
+film_run *film_add_run(film *self, const char *name) {
+  film_run *run = g_new(film_run, 1);
+  *run = (film_run){.name = g_strdup(name),
+                    .blocks = NEW_TABLE(run_block),
+                    .steps = NEW_TABLE(run_step),
+                    .pieces = NEW_TABLE(piece),
+                    .curve = NEW_TABLE(int64_t),
+                    .sentences = g_ptr_array_new(),
+                    .marks = NEW_TABLE(mark)};
+  g_ptr_array_add(self->runs, run);
+  return run;
+}

@@ -1,0 +1,132 @@
+/* A film: what some allocators did with one trace, in enough detail to draw any moment.
+ *
+ * A moment is a count of operations done, so op i leads from moment i to moment i + 1. Addresses
+ * are offsets from the start of the heap. Every table is a GArray of rows made of int64_t alone,
+ * which lets page.c store each column in the same way.
+ *
+ * Detail costs time and space, so a long trace has it only around the opening moment:
+ *
+ *     | summary frames | every block | free blocks and links too | every block | summary frames |
+ *                      |             +--------- linked ----------+             |
+ *                      +------------------------ detail -----------------------+ */
+#ifndef SNUG_CLI_VIEW_FILM_H
+#define SNUG_CLI_VIEW_FILM_H
+
+#include "trace/trace.h"
+
+#include <glib.h>
+
+typedef struct moments {
+  size_t first, last; /* both included */
+} moments;
+
+static inline bool within(moments range, size_t moment) {
+  return range.first <= moment && moment <= range.last;
+}
+
+/* Something exists from the moment `born` for `life` moments, or to the end if that is 0. */
+typedef struct lifetime {
+  int64_t born, life;
+} lifetime;
+
+/* A block of the trace. A realloc ends one and makes another. */
+typedef struct film_block {
+  lifetime when;
+  int64_t id; /* 0 if a realloc made it of a block in this table, whose id it keeps */
+  int64_t size, alignment;
+} film_block;
+
+/* Where an allocator put a film_block. */
+typedef struct run_block {
+  int64_t address; /* of the payload */
+  int64_t extra;   /* tags and padding */
+  int64_t slot;    /* 1 in a slab, else 0 */
+} run_block;
+
+typedef enum piece_kind {
+  PIECE_FREE,    /* `a` and `b` are its links, or 0 */
+  PIECE_SLAB,    /* a slab's slots, used or not, of `a` bytes each */
+  PIECE_CONTROL, /* the allocator's bookkeeping */
+  PIECE_SUMMARY  /* a cell of a summary frame, with `a` bytes of payload */
+} piece_kind;
+
+/* A range of the heap other than a live block. */
+typedef struct piece {
+  lifetime when;
+  int64_t kind, start, size, a, b, rover;
+} piece;
+
+typedef struct film_step {
+  int64_t call; /* a trace_op_kind, or CALL_FREE_NULL */
+  int64_t line;
+} film_step;
+
+enum { CALL_FREE_NULL = TRACE_WRITE + 1 };
+
+typedef struct run_step {
+  int64_t heap;     /* its size */
+  int64_t sentence; /* an index of the run's sentences */
+  int64_t amount;   /* for the sentence's {amount} */
+} run_step;
+
+typedef struct curve_point {
+  int64_t moment;
+  int64_t live; /* the most since the point before */
+} curve_point;
+
+/* A block that a fault involves. */
+typedef struct mark {
+  int64_t start, size;
+  char *label;
+} mark;
+
+/* One allocator's part of a film. */
+typedef struct film_run {
+  char *name;
+  bool transparent;       /* its tags, free blocks and slabs are known, not only its payloads */
+  bool tree;              /* its links are left and right, not next and previous */
+  int64_t header, footer; /* the bytes of a used block's tags */
+  size_t done;            /* the last moment that it reached */
+  int64_t heap_size;      /* at that moment */
+  GArray *blocks;         /* run_block, as far as the film's blocks were placed */
+  GArray *steps;          /* run_step, for each moment of the detail */
+  GArray *pieces;         /* piece, by birth */
+  GArray *curve;          /* int64_t: the heap's size at each of the film's curve points */
+  GPtrArray *sentences;   /* interned, with {placeholders} */
+  char *fault;            /* what went wrong on the way to `fault_moment`, or NULL */
+  size_t fault_moment;
+  GArray *marks;
+} film_run;
+
+/* Bucket n of the histogram counts requests of more than half of 2^n bytes, and up to that. */
+enum { HISTOGRAM_BUCKETS = 32 };
+
+typedef struct film {
+  const trace *source;
+  size_t opening;
+  moments detail, linked;
+  size_t frame_interval; /* between summary frames; 0 if the detail is the whole trace */
+  size_t walk_budget;    /* blocks that a run may visit per moment outside `linked` */
+  GArray *blocks;        /* film_block, by birth: those that live at some moment of the detail */
+  GArray *steps;         /* film_step, for each moment of the detail */
+  GArray *curve;         /* curve_point */
+  size_t histogram[HISTOGRAM_BUCKETS];
+  size_t unfreed_blocks, unfreed_bytes;
+  GPtrArray *runs; /* film_run */
+} film;
+
+/* Everything that follows from the trace alone. The runs, `run_count` in the end, share the
+ * budgets of time and space. */
+film *film_new(const trace *source, size_t opening, size_t run_count);
+void film_free(film *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(film, film_free)
+
+/* Adds an empty run, which the film owns. */
+film_run *film_add_run(film *self, const char *name);
+
+/* Whether a block is live after the op. */
+static inline bool makes_block(trace_op op) {
+  return op.kind != TRACE_FREE && op.kind != TRACE_WRITE && (op.kind != TRACE_REALLOC || op.size);
+}
+
+#endif

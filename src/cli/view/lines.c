@@ -1,0 +1,119 @@
+#include "lines.h"
+
+#include "../message.h"
+
+#include "trace/write.h"
+
+#include <inttypes.h>
+
+/* One word of a line of blocks. */
+typedef struct word {
+  int64_t start, size;
+  text_style colour;
+  char text[48];
+} word;
+
+static bool is_alive(lifetime when, size_t moment) {
+  return when.born <= (int64_t)moment && (!when.life || (int64_t)moment < when.born + when.life);
+}
+
+static int by_address(const void *a, const void *b) {
+  int64_t left = ((const word *)a)->start, right = ((const word *)b)->start;
+  return (left > right) - (left < right);
+}
+
+static void add_pieces(GArray *words, const film_run *run, size_t moment) {
+  for (unsigned i = 0; i < run->pieces->len; i++) {
+    const piece *each = &g_array_index(run->pieces, piece, i);
+    word next = {each->start, each->size, each->kind == PIECE_FREE ? STYLE_YELLOW : STYLE_DIM, ""};
+    if (each->kind == PIECE_SLAB)
+      g_snprintf(next.text, sizeof next.text, "slab(%" PRId64 "x%" PRId64 ")", each->size / each->a,
+                 each->a);
+    else
+      g_snprintf(next.text, sizeof next.text, "%s(%" PRId64 ")", each->rover ? ">" : "",
+                 each->size);
+    if (each->kind != PIECE_CONTROL && is_alive(each->when, moment))
+      g_array_append_val(words, next);
+  }
+}
+
+static void add_blocks(GArray *words, const film *reel, const film_run *run, size_t moment) {
+  for (unsigned i = 0; i < run->blocks->len; i++) {
+    const film_block *block = &g_array_index(reel->blocks, film_block, i);
+    const run_block *place = &g_array_index(run->blocks, run_block, i);
+    if (!is_alive(block->when, moment) || place->address < 0)
+      continue;
+    word next = {place->address, block->size + place->extra,
+                 block->when.born == (int64_t)moment ? STYLE_GREEN : STYLE_BLUE, ""};
+    g_snprintf(next.text, sizeof next.text, "[#%u %" PRId64 "]",
+               reel->source->origins[block->when.born - 1].id, next.size);
+    g_array_append_val(words, next);
+  }
+}
+
+/* Of an allocator that is not transparent, the gaps between payloads stand for free blocks. */
+static void print_gap(const film_run *run, int64_t from, int64_t to) {
+  if (!run->transparent && to > from)
+    printf(" %s(%" PRId64 ")%s", style(stdout, STYLE_YELLOW), to - from,
+           style(stdout, STYLE_PLAIN));
+}
+
+static void print_blocks(const film *reel, const film_run *run, size_t moment) {
+  g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(word));
+  add_pieces(words, run, moment);
+  add_blocks(words, reel, run, moment);
+  g_array_sort(words, by_address);
+  int64_t end = 0;
+  printf("%5s", "");
+  for (unsigned i = 0; i < words->len; i++) {
+    const word *each = &g_array_index(words, word, i);
+    print_gap(run, end, each->start);
+    printf(" %s%s%s", style(stdout, each->colour), each->text, style(stdout, STYLE_PLAIN));
+    end = each->start + each->size;
+  }
+  print_gap(run, end, g_array_index(run->steps, run_step, moment).heap);
+  putchar('\n');
+}
+
+static void fill(GString *sentence, const char *placeholder, int64_t number) {
+  g_autofree char *text = g_str_has_suffix(placeholder, "address}")
+                              ? g_strdup_printf("0x%" PRIx64, number)
+                              : g_strdup_printf("%" PRId64 " B", number);
+  g_string_replace(sentence, placeholder, text, 0);
+}
+
+static void print_sentence(const film *reel, const film_run *run, size_t moment) {
+  const run_step *step = &g_array_index(run->steps, run_step, moment);
+  g_autoptr(GString) sentence = g_string_new(run->sentences->pdata[step->sentence]);
+  fill(sentence, "{amount}", step->amount);
+  fill(sentence, "{growth}", step->heap - step[-1].heap);
+  for (unsigned i = 0; i < run->blocks->len; i++) {
+    const film_block *block = &g_array_index(reel->blocks, film_block, i);
+    bool is_new = is_alive(block->when, moment);
+    if (is_new == is_alive(block->when, moment - 1))
+      continue;
+    fill(sentence, is_new ? "{size}" : "{old_size}", block->size);
+    fill(sentence, is_new ? "{address}" : "{old_address}",
+         g_array_index(run->blocks, run_block, i).address);
+  }
+  puts(sentence->str);
+}
+
+void lines_print(const film *reel, size_t moment) {
+  char text[TRACE_OP_TEXT_SIZE];
+  trace_op_text(reel->source, moment - 1, text);
+  for (unsigned i = 0; i < reel->runs->len; i++) {
+    const film_run *run = reel->runs->pdata[i];
+    if (moment > MAX(run->done, run->fault_moment))
+      continue;
+    printf("%s%4zu  %-12s%s ", style(stdout, STYLE_BOLD), moment, text, style(stdout, STYLE_PLAIN));
+    if (reel->runs->len > 1)
+      printf("%s: ", run->name);
+    if (moment <= run->done) {
+      print_sentence(reel, run, moment);
+      print_blocks(reel, run, moment);
+    }
+    if (run->fault && moment == run->fault_moment)
+      printf("%sfault:%s %s\n", style(stdout, STYLE_RED), style(stdout, STYLE_PLAIN), run->fault);
+  }
+}

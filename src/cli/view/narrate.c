@@ -1,0 +1,86 @@
+#include "narrate.h"
+
+static bool is_kind(const piece *found, piece_kind kind) {
+  return found && found->kind == kind;
+}
+
+static int64_t tell_where_it_went(const change *what, GString *sentence) {
+  const placement *old = &what->old;
+  if (old->is_slot)
+    g_string_append(sentence, ", a slot of a slab");
+  const piece *now = what->structure ? layer_find(what->structure, old->address) : NULL;
+  if (!is_kind(now, PIECE_FREE))
+    return 0;
+  if (old->is_slot) {
+    g_string_append(sentence, "; the slab was empty, and became free space");
+    return 0;
+  }
+  const piece *before = layer_find_earlier(what->structure, now->start);
+  const piece *after = layer_find_earlier(what->structure, now->start + now->size - 1);
+  if (!before && !after) {
+    g_string_append(sentence, ", which merged with no other block");
+    return 0;
+  }
+  const char *partner = !before ? "the next block"
+                        : after ? "both neighbours"
+                                : "the previous block";
+  g_string_append_printf(sentence, ", merged with %s into {amount}", partner);
+  return now->size;
+}
+
+static int64_t tell_where_it_came_from(const change *what, GString *sentence) {
+  const placement *new = &what->new;
+  const piece *was = what->structure ? layer_find_earlier(what->structure, new->address) : NULL;
+  if (new->is_slot) {
+    bool is_new = what->structure && !is_kind(was, PIECE_SLAB);
+    g_string_append(sentence, is_new ? ", in a new slab" : ", in a slot of a slab");
+    return 0;
+  }
+  if (!is_kind(was, PIECE_FREE))
+    return 0;
+  if (was->size == new->extent)
+    g_string_append(sentence, ", using the whole of a free block of {amount}");
+  else if (was->size > new->extent)
+    g_string_append(sentence, ", splitting a free block of {amount}");
+  else
+    g_string_append(sentence, ", starting in a free block of only {amount}");
+  return was->size;
+}
+
+static int64_t tell_resize(const change *what, GString *sentence) {
+  const placement *old = &what->old, *new = &what->new;
+  if (old->address != new->address) {
+    g_string_append(sentence, "moved {old_size} at {old_address} to {size} at {address}");
+    if (new->address > old->address || new->address + new->size <= old->address)
+      return tell_where_it_came_from(what, sentence);
+    g_string_append(sentence, ", sliding down into the space before it");
+    return 0;
+  }
+  g_string_append(sentence, "resized {old_size} at {address} to {size} in place");
+  if (what->structure && new->extent < old->extent)
+    g_string_append(sentence, ", giving its tail back");
+  else if (what->structure && new->extent > old->extent && !what->growth)
+    g_string_append(sentence, ", taking from the next block");
+  return 0;
+}
+
+int64_t narrate(const change *what, GString *sentence) {
+  int64_t amount = 0;
+  g_string_truncate(sentence, 0);
+  if (what->op.kind == TRACE_WRITE) {
+    g_string_append(sentence, "the program wrote to a block, and the heap is as it was");
+  } else if (what->old.is_live && what->new.is_live) {
+    amount = tell_resize(what, sentence);
+  } else if (what->old.is_live) {
+    g_string_append(sentence, "freed {old_size} at {old_address}");
+    amount = tell_where_it_went(what, sentence);
+  } else if (what->new.is_live) {
+    g_string_append(sentence, "allocated {size} at {address}");
+    amount = tell_where_it_came_from(what, sentence);
+  } else {
+    g_string_append(sentence, "there is no block, so nothing changed");
+  }
+  if (what->growth)
+    g_string_append(sentence, "; the heap grew by {growth}");
+  return amount;
+}

@@ -1,0 +1,171 @@
+/* The JSON written here is what page/film.js describes and reads. */
+#include "page.h"
+
+#include "../message.h"
+#include "../paths.h"
+#include "../report.h"
+
+#include <errno.h>
+#include <zlib.h>
+
+/* The line of page.html that the style sheet, the scripts and the film replace. */
+#define INSERTION_POINT "<!-- snug view puts the style sheet, the scripts and the film here. -->"
+
+/* Signs go to the lowest bit, and then each number takes as many base-128 digits as it needs. */
+static GString *encode_column(const GArray *table, size_t column, bool as_differences) {
+  size_t width = g_array_get_element_size((GArray *)table) / sizeof(int64_t);
+  const int64_t *cells = (const void *)table->data;
+  GString *bytes = g_string_sized_new(table->len);
+  int64_t previous = 0;
+  for (size_t row = 0; row < table->len; row++) {
+    int64_t value = cells[row * width + column] - previous;
+    previous += as_differences ? value : 0;
+    uint64_t number = (uint64_t)(value < 0 ? -2 * value - 1 : 2 * value);
+    for (; number > 127; number >>= 7)
+      g_string_append_c(bytes, (char)(number | 128));
+    g_string_append_c(bytes, (char)number);
+  }
+  return bytes;
+}
+
+static char *pack_column(const GArray *table, size_t column, bool as_differences) {
+  g_autoptr(GString) bytes = encode_column(table, column, as_differences);
+  uLongf size = compressBound(bytes->len);
+  g_autofree Bytef *deflated = g_malloc(size);
+  if (compress2(deflated, &size, (Bytef *)bytes->str, bytes->len, Z_BEST_SPEED) != Z_OK)
+    g_error("out of memory");
+  return g_base64_encode(deflated, size);
+}
+
+/* `names` are those of the row's members, in order and with spaces between. */
+static json_t *table_json(const GArray *table, const char *names) {
+  json_t *columns = json_object();
+  g_auto(GStrv) name = g_strsplit(names, " ", 0);
+  for (size_t column = 0; name[column]; column++) {
+    g_autofree char *plain = pack_column(table, column, false);
+    g_autofree char *differences = pack_column(table, column, true);
+    bool pay_off = strlen(differences) < strlen(plain);
+    json_object_set_new(columns, name[column],
+                        json_pack("{si sb ss}", "count", table->len, "differences", pay_off,
+                                  "packed", pay_off ? differences : plain));
+  }
+  return columns;
+}
+
+static json_t *moments_json(moments range) {
+  return json_pack("{sI sI}", "first", (json_int_t)range.first, "last", (json_int_t)range.last);
+}
+
+static json_t *fault_json(const film_run *run) {
+  if (!run->fault)
+    return json_null();
+  json_t *marks = json_array();
+  for (unsigned i = 0; i < run->marks->len; i++) {
+    const mark *each = &g_array_index(run->marks, mark, i);
+    json_array_append_new(marks, json_pack("{sI sI ss}", "start", (json_int_t)each->start, "size",
+                                           (json_int_t)each->size, "label", each->label));
+  }
+  return json_pack("{sI so so}", "op", (json_int_t)run->fault_moment, "message",
+                   report_json_text(run->fault), "marks", marks);
+}
+
+static void set_number(json_t *object, const char *key, uint64_t number) {
+  json_object_set_new(object, key, json_integer((json_int_t)number));
+}
+
+static json_t *run_json(const film_run *run) {
+  json_t *sentences = json_array();
+  for (unsigned i = 0; i < run->sentences->len; i++)
+    json_array_append_new(sentences, json_string(run->sentences->pdata[i]));
+  json_t *json = json_pack("{so sb sb so so}", "name", report_json_text(run->name), "transparent",
+                           run->transparent, "tree", run->tree, "sentences", sentences, "fault",
+                           fault_json(run));
+  set_number(json, "header", (uint64_t)run->header);
+  set_number(json, "footer", (uint64_t)run->footer);
+  set_number(json, "heapSize", (uint64_t)run->heap_size);
+  set_number(json, "done", run->done);
+  json_object_set_new(json, "curve", table_json(run->curve, "heap"));
+  json_object_set_new(json, "steps", table_json(run->steps, "heap sentence amount"));
+  json_object_set_new(json, "blocks", table_json(run->blocks, "address extra slot"));
+  json_object_set_new(json, "pieces",
+                      table_json(run->pieces, "born life kind start size a b rover"));
+  return json;
+}
+
+static json_t *film_json(const film *reel, const lab_rules *rules) {
+  const trace *source = reel->source;
+  json_t *runs = json_array(), *histogram = json_array();
+  for (unsigned i = 0; i < reel->runs->len; i++)
+    json_array_append_new(runs, run_json(reel->runs->pdata[i]));
+  for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+    json_array_append_new(histogram, json_integer((json_int_t)reel->histogram[i]));
+  g_autofree char *name = g_path_get_basename(source->path);
+  json_t *json = json_pack("{so so ss so so}", "name", report_json_text(name), "comment",
+                           report_json_text(source->comment), "rules", rules->name, "runs", runs,
+                           "histogram", histogram);
+  set_number(json, "alignment", rules->alignment);
+  set_number(json, "length", source->op_count);
+  set_number(json, "opening", reel->opening);
+  set_number(json, "peakMoment", source->peak_op + 1);
+  set_number(json, "peakBytes", source->peak_bytes);
+  set_number(json, "unfreedBlocks", reel->unfreed_blocks);
+  set_number(json, "unfreedBytes", reel->unfreed_bytes);
+  set_number(json, "frameInterval", reel->frame_interval);
+  json_object_set_new(json, "detail", moments_json(reel->detail));
+  json_object_set_new(json, "linked", moments_json(reel->linked));
+  json_object_set_new(json, "curve", table_json(reel->curve, "moment live"));
+  json_object_set_new(json, "steps", table_json(reel->steps, "call line"));
+  json_object_set_new(json, "blocks", table_json(reel->blocks, "born life id size alignment"));
+  return json;
+}
+
+/* Takes the JSON over. With no "<" in it, no user's text can end the element. */
+static void write_json_script(const char *attributes, json_t *json, FILE *stream) {
+  g_autofree char *text = json_dumps(json, JSON_COMPACT);
+  g_autoptr(GString) escaped = g_string_new(text);
+  g_string_replace(escaped, "<", "\\u003c", 0);
+  fprintf(stream, "<script %s>%s</script>\n", attributes, escaped->str);
+  json_decref(json);
+}
+
+static char *read_source(const char *folder, const char *name, GError **error) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  char *text = NULL;
+  g_file_get_contents(path, &text, NULL, error);
+  return text;
+}
+
+/* Each style sheet and script becomes a data URL; an import map gives the scripts their names. */
+static bool write_sources(const char *folder, FILE *stream, GError **error) {
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+  json_t *imports = json_object();
+  for (const char *name; !*error && (name = g_dir_read_name(listing));) {
+    g_autofree char *text = read_source(folder, name, error);
+    g_autofree char *encoded = text ? g_base64_encode((guchar *)text, strlen(text)) : NULL;
+    g_autofree char *specifier = g_strconcat("view/", name, NULL);
+    if (text && g_str_has_suffix(name, ".css"))
+      fprintf(stream, "<link rel=\"stylesheet\" href=\"data:text/css;base64,%s\">\n", encoded);
+    else if (text && g_str_has_suffix(name, ".js"))
+      json_object_set_new(imports, specifier,
+                          json_sprintf("data:text/javascript;base64,%s", encoded));
+  }
+  write_json_script("type=\"importmap\"", json_pack("{so}", "imports", imports), stream);
+  fputs("<script type=\"module\">import \"view/main.js\";</script>\n", stream);
+  return !*error;
+}
+
+bool page_write(const film *reel, const lab_rules *rules, FILE *stream) {
+  g_autofree char *folder = paths_data("view");
+  if (!folder)
+    return false;
+  g_autoptr(GError) error = NULL;
+  g_autofree char *html = read_source(folder, "page.html", &error);
+  g_auto(GStrv) halves = html ? g_strsplit(html, INSERTION_POINT, 2) : NULL;
+  if (!halves || fputs(halves[0], stream) < 0 || !write_sources(folder, stream, &error)) {
+    fail("%s", error ? error->message : g_strerror(errno));
+    return false;
+  }
+  write_json_script("type=\"application/json\" id=\"film\"", film_json(reel, rules), stream);
+  fputs(halves[1], stream);
+  return true;
+}

@@ -1,0 +1,272 @@
+// What is drawn over the map's colours: addresses, edges, labels, links, the rover and marks.
+
+import { colour } from "view/canvas.js";
+import { Piece } from "view/film.js";
+import { bytes, hex } from "view/words.js";
+
+/** @import { Grid } from "view/grid.js" */
+/** @import { Scene } from "view/scene.js" */
+/** @typedef {{pen: CanvasRenderingContext2D, grid: Grid, scene: Scene}} Sheet */
+
+// In CSS pixels: below these sizes, edges would hide the colours and text would not fit.
+const NARROWEST_EDGED = 6;
+const LOWEST_LABELLED = 13;
+// More arrows than this are a tangle; then only the block under the pointer shows its own.
+const MOST_LINKED_BLOCKS = 48;
+
+/** @param {Sheet} sheet */
+function drawAddresses({ pen, grid }) {
+  const { start, rows, rowBytes } = grid.viewport;
+  pen.fillStyle = colour("muted");
+  pen.textAlign = "right";
+  for (let row = 0; row < rows; row += grid.pitch < 18 ? 4 : 1)
+    pen.fillText(
+      hex(start + row * rowBytes),
+      grid.left - 6,
+      grid.top(row) + (grid.pitch - grid.gap) / 2,
+    );
+}
+
+/**
+ * Writes the first of `choices` that fits in the range's widest box.
+ * @param {Sheet} sheet
+ * @param {number} start
+ * @param {number} size
+ * @param {string[]} choices
+ */
+function label({ pen, grid }, start, size, choices) {
+  const [box] = grid.boxes(start, size).sort((a, b) => b.width - a.width);
+  if (!box || box.height < LOWEST_LABELLED) return;
+  const text = choices.find((choice) => pen.measureText(choice).width + 4 < box.width);
+  if (text) pen.fillText(text, box.x + box.width / 2, box.y + box.height / 2 + 1);
+}
+
+/**
+ * Cuts a range off from its neighbours with lines of the page's colour.
+ * @param {Grid} grid
+ * @param {Path2D} edges
+ * @param {number[]} addresses
+ */
+function cut(grid, edges, ...addresses) {
+  for (const address of addresses.filter((at) => grid.viewport.shows(at))) {
+    const { x, y } = grid.point(address);
+    edges.rect(Math.round(x) - 1, y, 1, grid.pitch - grid.gap);
+  }
+}
+
+/**
+ * @param {Grid} grid
+ * @param {number} start
+ * @param {number} size
+ */
+function legible({ pixelsPerByte, viewport }, start, size) {
+  return (
+    size * pixelsPerByte >= NARROWEST_EDGED && start < viewport.end && start + size > viewport.start
+  );
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Path2D} edges
+ */
+function drawBlocks(sheet, edges) {
+  const { pen, grid, scene } = sheet;
+  const { header, footer, blocks } = scene.run;
+  const [onPayload, onTags, onPadding] = ["on-payload", "on-tags", "on-padding"].map(colour);
+  for (let index = 0; index < scene.blocks.length; index++) {
+    const row = scene.blocks[index];
+    const size = scene.blockSize(row);
+    const start = scene.blockStart(row);
+    if (!legible(grid, start, size)) continue;
+    cut(grid, edges, start, start + size);
+    if (!legible(grid, start, size / 3)) continue;
+    const [name, payload] = [`#${scene.film.blocks.id[row]}`, scene.film.blocks.size[row]];
+    pen.fillStyle = onPayload;
+    label(sheet, blocks.address[row], payload, [`${name} · ${bytes(payload)}`, name]);
+    const [paddingStart, paddingEnd] = [
+      blocks.address[row] + payload,
+      start + size - (blocks.slot[row] ? 0 : footer),
+    ];
+    pen.fillStyle = onPadding;
+    label(sheet, paddingStart, paddingEnd - paddingStart, ["padding", "pad"]);
+    if (blocks.slot[row]) continue;
+    pen.fillStyle = onTags;
+    label(sheet, start, header, [`header: ${size}, used`, `${size}, used`, `${size}`]);
+    label(sheet, paddingEnd, footer, [`footer: ${size}, used`, `${size}, used`, `${size}`]);
+  }
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Path2D} edges
+ */
+function drawPieces(sheet, edges) {
+  const { pen, grid, scene } = sheet;
+  const { kind, start, size, a } = scene.run.pieces;
+  const [text, onControl] = ["text", "on-control"].map(colour);
+  for (const row of scene.pieces) {
+    const [from, extent] = [start[row], size[row]];
+    if (kind[row] === Piece.SUMMARY || !legible(grid, from, extent)) continue;
+    cut(grid, edges, from, from + extent);
+    pen.fillStyle = kind[row] === Piece.FREE ? text : onControl;
+    if (kind[row] === Piece.CONTROL) {
+      label(sheet, from, extent, [`bookkeeping · ${bytes(extent)}`, "bookkeeping"]);
+    } else if (kind[row] === Piece.FREE) {
+      const { header } = scene.run;
+      const tagged = header * grid.pixelsPerByte > pen.measureText(`${extent}`).width + 4;
+      if (tagged) cut(grid, edges, from + header);
+      if (tagged)
+        label(sheet, from, header, [`header: ${extent}, free`, `${extent}, free`, `${extent}`]);
+      const skip = tagged ? header : 0;
+      label(sheet, from + skip, extent - skip, [
+        `free · ${bytes(extent)}`,
+        bytes(extent),
+        `${extent}`,
+      ]);
+    } else if (a[row] * grid.pixelsPerByte >= NARROWEST_EDGED) {
+      for (let slot = from; slot < from + extent; slot += a[row]) cut(grid, edges, slot);
+    }
+  }
+}
+
+/**
+ * An arrow between two blocks' payloads: an arch within a row, and a slope between rows.
+ * @param {Sheet} sheet
+ * @param {number} source
+ * @param {number} target
+ */
+function drawArrow({ pen, grid }, source, target) {
+  const [from, to] = [grid.point(source), grid.point(target)];
+  const height = grid.pitch - grid.gap;
+  const inset = Math.min(8, height / 4);
+  from.x += Math.min(14, 8 * grid.pixelsPerByte);
+  to.x += Math.min(4, grid.pixelsPerByte);
+  const reach = Math.min(grid.pitch, 10 + Math.hypot(to.x - from.x, to.y - from.y) / 8);
+  const [leaves, enters] = [to.y > from.y ? 1 : -1, to.y < from.y ? 1 : -1];
+  from.y += leaves > 0 ? height - inset : inset;
+  to.y += enters > 0 ? height - inset : inset;
+  pen.beginPath();
+  pen.moveTo(from.x, from.y);
+  pen.bezierCurveTo(
+    from.x,
+    from.y + leaves * reach,
+    to.x,
+    to.y + enters * reach,
+    to.x,
+    to.y + enters * 5,
+  );
+  pen.stroke();
+  pen.beginPath();
+  pen.arc(from.x, from.y, 2.5, 0, 2 * Math.PI);
+  pen.fill();
+  drawPointer(pen, to.x, to.y, 7 * enters);
+}
+
+/**
+ * A triangle with its tip at a point and its base `length` below.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} x
+ * @param {number} y
+ * @param {number} length
+ */
+function drawPointer(pen, x, y, length) {
+  pen.beginPath();
+  pen.moveTo(x, y);
+  pen.lineTo(x - length * 0.55, y + length);
+  pen.lineTo(x + length * 0.55, y + length);
+  pen.fill();
+}
+
+/**
+ * Draws the index of free blocks, and returns whether arrows had to be left out.
+ * @param {Sheet} sheet
+ * @param {number | undefined} hovered the start of the block under the pointer
+ */
+function drawIndex(sheet, hovered) {
+  const { pen, grid, scene } = sheet;
+  const { kind, start, a, b, rover } = scene.run.pieces;
+  const { header, tree } = scene.run;
+  const free = scene.pieces.filter(
+    (row) => kind[row] === Piece.FREE && grid.viewport.shows(start[row]),
+  );
+  const linked = free.filter((row) => a[row] || (tree && b[row]));
+  const tangle = linked.length > MOST_LINKED_BLOCKS;
+  pen.strokeStyle = pen.fillStyle = colour("text");
+  pen.lineWidth = 1.25;
+  for (const row of linked.filter((at) => !tangle || start[at] === hovered)) {
+    pen.setLineDash(tree ? [4, 3] : []);
+    if (a[row]) drawArrow(sheet, start[row] + header, a[row]);
+    pen.setLineDash([]);
+    if (tree && b[row]) drawArrow(sheet, start[row] + header, b[row]);
+  }
+  pen.textAlign = "left";
+  for (const row of free.filter((at) => rover[at])) {
+    const { x, y } = grid.point(start[row]);
+    drawPointer(pen, x + 2, y + 3, -10);
+    if (grid.gap >= LOWEST_LABELLED) pen.fillText("rover", x + 10, y - 6);
+  }
+  return tangle;
+}
+
+/**
+ * Frames a range, wide enough to be seen however small it is.
+ * @param {Sheet} sheet
+ * @param {{start: number, size: number}} range
+ * @param {string} stroke
+ * @param {number[]} dashes
+ */
+function frame({ pen, grid }, { start, size }, stroke, dashes = []) {
+  const outline = new Path2D();
+  for (const { x, y, width, height } of grid.boxes(start, Math.max(1, size)))
+    outline.rect(x - Math.max(0, 3 - width / 2), y, Math.max(6, width), height);
+  pen.strokeStyle = colour("card");
+  pen.lineWidth = 4;
+  pen.stroke(outline);
+  pen.strokeStyle = colour(stroke);
+  pen.lineWidth = 2;
+  pen.setLineDash(dashes);
+  pen.stroke(outline);
+  pen.setLineDash([]);
+}
+
+/** @param {Sheet} sheet */
+function drawOperation(sheet) {
+  const { pen, grid, scene } = sheet;
+  /** @param {number} row */
+  const range = (row) => ({ start: scene.blockStart(row), size: scene.blockSize(row) });
+  if (!scene.fault) {
+    const { made, ended } = scene.touched;
+    if (ended >= 0) frame(sheet, range(ended), "text", [4, 3]);
+    if (made >= 0) frame(sheet, range(made), "text");
+    return;
+  }
+  scene.fault.marks.forEach((mark, index) => {
+    frame(sheet, mark, "fault", index ? [5, 3] : []);
+    const [box] = grid.boxes(mark.start, Math.max(1, mark.size));
+    if (!box) return;
+    const y = index % 2 ? box.y + box.height - 14 : box.y;
+    pen.fillStyle = colour("fault");
+    pen.fillRect(box.x, y, 14, 14);
+    pen.fillStyle = colour("card");
+    pen.textAlign = "center";
+    pen.fillText(String(index + 1), box.x + 7, y + 8);
+  });
+}
+
+/**
+ * Returns whether arrows had to be left out.
+ * @param {Sheet} sheet
+ * @param {{start: number, size: number} | null} hovered
+ */
+export function annotate(sheet, hovered) {
+  drawAddresses(sheet);
+  const edges = new Path2D();
+  sheet.pen.textAlign = "center";
+  drawPieces(sheet, edges);
+  drawBlocks(sheet, edges);
+  sheet.pen.fillStyle = colour("card");
+  sheet.pen.fill(edges);
+  drawOperation(sheet);
+  if (hovered) frame(sheet, hovered, "muted");
+  return drawIndex(sheet, hovered?.start);
+}

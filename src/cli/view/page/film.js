@@ -1,0 +1,145 @@
+// The data that `snug view` puts in the page, and its unpacking. page.c writes it.
+//
+// A moment is a count of operations done: 0 is the empty heap. Tables are stored by column.
+// A row with `born` and `life` exists from the moment `born` for `life` moments, or to the end if
+// that is 0; such rows are sorted by `born`. Addresses are offsets from the start of the heap.
+
+/**
+ * @template {string} Names
+ * @typedef {Record<Names, Float64Array>} Table
+ */
+
+/** @typedef {{first: number, last: number}} Moments */
+/** @typedef {{start: number, size: number, label: string}} Mark */
+
+/**
+ * One allocator's run of the trace.
+ * @typedef {object} Run
+ * @property {string} name
+ * @property {boolean} transparent whether tags, free blocks and slabs are known
+ * @property {boolean} tree whether links are left and right, not next and previous
+ * @property {number} header bytes before a tagged block's payload
+ * @property {number} footer bytes after a tagged block's usable bytes
+ * @property {number} done operations completed
+ * @property {number} heapSize at the end
+ * @property {{op: number, message: string, marks: Mark[]} | null} fault
+ * @property {string[]} sentences with {placeholders}
+ * @property {Table<"heap">} curve rows as in the film's curve
+ * @property {Table<"heap" | "sentence" | "amount">} steps rows as in the film's steps
+ * @property {Table<"address" | "extra" | "slot">} blocks rows as in the film's blocks
+ * @property {Table<"born" | "life" | "kind" | "start" | "size" | "a" | "b" | "rover">} pieces
+ */
+
+/**
+ * @typedef {object} Film
+ * @property {string} name
+ * @property {string | null} comment such as the command that was recorded
+ * @property {string} rules
+ * @property {number} alignment
+ * @property {number} length in operations
+ * @property {number} opening the moment to open on
+ * @property {number} peakMoment
+ * @property {number} peakBytes
+ * @property {number} unfreedBlocks
+ * @property {number} unfreedBytes
+ * @property {Moments} detail where every block is known; elsewhere only summary frames are
+ * @property {Moments} linked where each free block and its links are known too
+ * @property {number} frameInterval moments between summary frames, or 0 if there are none
+ * @property {number[]} histogram requests per power of two
+ * @property {Table<"moment" | "live">} curve
+ * @property {Table<"call" | "line">} steps a row per moment of `detail`
+ * @property {Table<"born" | "life" | "id" | "size" | "alignment">} blocks
+ * @property {Run[]} runs
+ */
+
+/** What a row of `pieces` is; film.h says what `a` and `b` mean for each. */
+export const Piece = { FREE: 0, SLAB: 1, CONTROL: 2, SUMMARY: 3 };
+
+/** @typedef {{count: number, differences: boolean, packed: string}} PackedColumn */
+
+/**
+ * Undoes base64, deflate, base-128 digits, zigzag signs and differences, in that order.
+ * @param {PackedColumn} column
+ */
+async function unpackColumn({ count, differences, packed }) {
+  const deflated = await (await fetch(`data:;base64,${packed}`)).blob();
+  const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const values = new Float64Array(count);
+  for (let row = 0, at = 0, value = 0; row < count; row++) {
+    const negative = bytes[at] & 1;
+    let number = bytes[at] & 127;
+    for (let scale = 128; bytes[at++] > 127; scale *= 128) number += (bytes[at] & 127) * scale;
+    number = negative ? -(number + 1) / 2 : number / 2;
+    values[row] = value = differences ? value + number : number;
+  }
+  return values;
+}
+
+/**
+ * Gives a block that a realloc made the id of the one that it ended.
+ * @param {Film} film
+ */
+function inheritIds({ blocks: { born, life, id }, detail, steps }) {
+  const endedAt = new Float64Array(steps.call.length);
+  for (let row = 0; row < born.length; row++) {
+    const [birth, death] = [born[row] - detail.first, born[row] + life[row] - detail.first];
+    if (birth >= 0) id[row] ||= endedAt[birth];
+    if (life[row] && death < endedAt.length) endedAt[death] = id[row];
+  }
+}
+
+/**
+ * @param {string} json
+ * @returns {Promise<Film>}
+ */
+export async function unpackFilm(json) {
+  /** @type {Promise<unknown>[]} */
+  const pending = [];
+  const film = JSON.parse(json, function (key, value) {
+    if (value?.packed !== undefined)
+      pending.push(unpackColumn(value).then((values) => (this[key] = values)));
+    return value;
+  });
+  await Promise.all(pending);
+  inheritIds(film);
+  return film;
+}
+
+/**
+ * The nearest moment that the film can show, looking forwards if `direction` is positive and
+ * backwards otherwise.
+ * @param {Film} film
+ * @param {number} wanted
+ * @param {number} direction
+ */
+export function shownMoment(film, wanted, direction) {
+  const moment = Math.max(0, Math.min(film.length, Math.round(wanted)));
+  const { first, last } = film.detail;
+  if (within(film.detail, moment) || moment === film.length) return moment;
+  const round = direction > 0 ? Math.ceil : Math.floor;
+  const frame = Math.min(film.length, round(moment / film.frameInterval) * film.frameInterval);
+  return moment < first ? Math.min(frame, first) : Math.max(frame, last);
+}
+
+/**
+ * @param {Moments} moments
+ * @param {number} moment
+ */
+export function within({ first, last }, moment) {
+  return first <= moment && moment <= last;
+}
+
+/**
+ * The rows of the blocks that a moment's operation made and ended, or -1.
+ * @param {Film} film
+ * @param {number} moment
+ */
+export function touchedAt({ blocks: { born, life } }, moment) {
+  let [made, ended] = [-1, -1];
+  for (let row = 0; row < born.length && born[row] <= moment; row++) {
+    if (born[row] === moment) made = row;
+    else if (born[row] + life[row] === moment) ended = row;
+  }
+  return { made, ended };
+}

@@ -1,0 +1,148 @@
+// One allocator's part of the page: what it did, its map, and where its waste is.
+
+import { annotate } from "view/annotate.js";
+import { freshCanvas } from "view/canvas.js";
+import { find, make, part, terms } from "view/dom.js";
+import { Piece, within } from "view/film.js";
+import { Grid } from "view/grid.js";
+import { paintHeap } from "view/raster.js";
+import { Scene, Use } from "view/scene.js";
+import { bytes, count, describe, exactBytes, hex, narrate, percent } from "view/words.js";
+
+/** @import { Film, Run } from "view/film.js" */
+/** @import { Viewport } from "view/viewport.js" */
+
+const USE_NAMES = [
+  "Payload",
+  "Padding",
+  "Tags",
+  "Bookkeeping",
+  "Free slots",
+  "Free",
+  "Not payload",
+];
+const USE_CLASSES = Object.keys(Use).map((use) => use.toLowerCase());
+
+export class Pane {
+  /**
+   * @param {Film} film
+   * @param {Run} run
+   * @param {Viewport} viewport
+   */
+  constructor(film, run, viewport) {
+    const template = find("#pane", HTMLTemplateElement).content;
+    this.element = document.importNode(part(".pane", template), true);
+    this.canvas = find("canvas", HTMLCanvasElement, this.element);
+    this.scene = new Scene(film, run, 0);
+    this.grid = new Grid(viewport, 0, 0);
+    /** @type {MouseEvent | null} the last move, while the pointer is over the map */
+    this.pointer = null;
+    part("h2", this.element).textContent = run.name;
+    part(".score", this.element).textContent = run.fault
+      ? `fails at operation ${count(run.fault.op)}`
+      : `${percent(film.peakBytes, run.heapSize)} utilization, in a heap of ${bytes(run.heapSize)}`;
+  }
+
+  /** @param {number} moment */
+  moveTo(moment) {
+    this.scene = new Scene(this.scene.film, this.scene.run, moment);
+  }
+
+  /** @param {MouseEvent} event */
+  addressAt(event) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return this.grid.address(event.clientX - left, event.clientY - top);
+  }
+
+  /** The address at which this moment's operation acted, if it did. */
+  action() {
+    if (this.scene.fault) return this.scene.fault.marks.at(0)?.start;
+    const { made, ended } = this.scene.touched;
+    return made < 0 && ended < 0 ? undefined : this.scene.blockStart(made < 0 ? ended : made);
+  }
+
+  /** @param {Viewport} viewport */
+  draw(viewport) {
+    const { pen, width, height } = freshCanvas(this.canvas);
+    const scene = this.scene;
+    const grid = (this.grid = new Grid(viewport, width, height));
+    const totals = paintHeap(pen, scene, grid);
+    const hovered = this.pointer && describe(scene, this.addressAt(this.pointer));
+    const tangle = annotate({ pen, grid, scene }, hovered);
+    this.#showStep();
+    this.#showWaste(totals);
+    this.#showTip(hovered);
+    part(".key", this.element).textContent = this.#key(tangle);
+    return totals[Use.PAYLOAD];
+  }
+
+  #showStep() {
+    const { fault } = this.scene;
+    const sentence = part(".sentence", this.element);
+    sentence.classList.toggle("fault", fault !== null);
+    sentence.textContent = fault ? fault.message : narrate(this.scene);
+    const marks = (fault?.marks ?? []).map(({ start, size, label }) =>
+      make("li", "", `${label}: ${exactBytes(size)} at ${hex(start)}`),
+    );
+    part(".marks", this.element).replaceChildren(...marks);
+  }
+
+  /** @param {Float64Array} totals */
+  #showWaste(totals) {
+    const { heapSize, background, transparent } = this.scene;
+    const uses = Object.values(Use).filter(
+      (use) => use === Use.PAYLOAD || use === background || (transparent && totals[use] > 0),
+    );
+    const bars = uses.map((use) => {
+      const bar = make("div", USE_CLASSES[use]);
+      bar.style.flexGrow = String(totals[use]);
+      return bar;
+    });
+    const entries = uses.map((use) =>
+      make(
+        "li",
+        "",
+        make("i", USE_CLASSES[use]),
+        `${USE_NAMES[use]} `,
+        make("b", "", percent(totals[use], heapSize)),
+        make("span", "", ` ${bytes(totals[use])}`),
+      ),
+    );
+    part(".bar", this.element).replaceChildren(...bars);
+    part(".waste", this.element).replaceChildren(...entries);
+  }
+
+  /** @param {ReturnType<typeof describe>} description */
+  #showTip(description) {
+    const tip = part(".tip", this.element);
+    tip.hidden = !description;
+    if (!description || !this.pointer) return;
+    tip.replaceChildren(
+      make("b", "", description.title),
+      make("dl", "", ...terms(description.facts)),
+    );
+    const { clientX, clientY } = this.pointer;
+    const below = clientY + 18 + tip.offsetHeight < innerHeight;
+    tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
+    tip.style.top = `${below ? clientY + 18 : clientY - 10 - tip.offsetHeight}px`;
+  }
+
+  /**
+   * What the arrows mean, or why there are none.
+   * @param {boolean} tangle
+   */
+  #key(tangle) {
+    const { film, run, moment, detailed, pieces } = this.scene;
+    if (!detailed) return "";
+    if (!run.transparent)
+      return "Only payloads are known of this allocator, not its tags or lists.";
+    if (!within(film.linked, moment))
+      return `Links and merges are kept for operations ${count(film.linked.first)} to ${count(film.linked.last)}; --at chooses others.`;
+    if (tangle) return "Too many links to draw: zoom in, or point at a free block.";
+    const { kind, a, b } = run.pieces;
+    if (!pieces.some((row) => kind[row] === Piece.FREE && (a[row] || b[row]))) return "";
+    return run.tree
+      ? "Arrows lead to a free block's children in the tree: dashed to the left, solid to the right."
+      : "Arrows lead to the next block of a free list.";
+  }
+}

@@ -1,0 +1,116 @@
+// The page's state, which is a moment and a viewport, and the drawing of it.
+
+import { find, part } from "view/dom.js";
+import { shownMoment } from "view/film.js";
+import { drawHistogram } from "view/histogram.js";
+import { Pane } from "view/pane.js";
+import { drawTimeline } from "view/timeline.js";
+import { Viewport } from "view/viewport.js";
+import { bytes, callAt, hex } from "view/words.js";
+
+/** @import { Film } from "view/film.js" */
+
+// Browsers refuse a page that rewrites its URL at every frame.
+const URL_DELAY_MS = 150;
+
+export class Player {
+  #frame = 0;
+  #urlTimer = 0;
+  #playTimer = 0;
+
+  /** @param {Film} film */
+  constructor(film) {
+    this.film = film;
+    this.moment = 0;
+    this.viewport = new Viewport(Math.max(1, ...film.runs.map((run) => run.heapSize)));
+    this.panes = film.runs.map((run) => new Pane(film, run, this.viewport));
+    this.timeline = find("#timeline", HTMLCanvasElement);
+    part("#panes").append(...this.panes.map((pane) => pane.element));
+  }
+
+  /**
+   * Goes to a moment, and keeps its operation in sight.
+   * @param {number} wanted
+   */
+  seek(wanted) {
+    this.moment = shownMoment(this.film, wanted, wanted - this.moment);
+    for (const pane of this.panes) pane.moveTo(this.moment);
+    const action = this.viewport.zoom > 0 ? this.action() : undefined;
+    this.look(action === undefined ? this.viewport : this.viewport.revealing(action));
+  }
+
+  /** The address of this moment's operation, in the pane under the pointer or else the first. */
+  action() {
+    return (this.panes.find((pane) => pane.pointer) ?? this.panes[0]).action();
+  }
+
+  /** @param {Viewport} viewport */
+  look(viewport) {
+    this.viewport = viewport;
+    this.redraw();
+    clearTimeout(this.#urlTimer);
+    this.#urlTimer = setTimeout(() => {
+      const place = viewport.zoom ? `&zoom=${viewport.zoom}&at=${hex(viewport.start)}` : "";
+      history.replaceState(null, "", `#op=${this.moment}${place}`);
+    }, URL_DELAY_MS);
+  }
+
+  /** Goes where the URL's fragment says, or else to the film's opening. */
+  followUrl() {
+    const fragment = new URLSearchParams(location.hash.slice(1));
+    const [op, zoom, at] = ["op", "zoom", "at"].map((name) => Number(fragment.get(name) ?? NaN));
+    this.seek(Number.isFinite(op) ? op : this.film.opening);
+    const marks = Number.isFinite(op)
+      ? []
+      : this.panes.flatMap((pane) => pane.scene.fault?.marks ?? []);
+    if (marks.length > 0)
+      this.look(this.viewport.framing(marks[0].start, Math.max(1024, marks[0].size)));
+    else this.look(new Viewport(this.viewport.extent, zoom || 0, at || 0));
+  }
+
+  get playing() {
+    return this.#playTimer !== 0;
+  }
+
+  /** @param {number} speed in operations per second */
+  play(speed) {
+    this.pause();
+    if (this.moment === this.film.length) this.seek(0);
+    const [from, began] = [this.moment, performance.now()];
+    this.#playTimer = setInterval(() => {
+      const due = Math.floor(from + (speed * (performance.now() - began)) / 1000);
+      if (due > this.moment) this.seek(due);
+      if (this.moment === this.film.length) this.pause();
+    }, 1000 / 30);
+  }
+
+  pause() {
+    clearInterval(this.#playTimer);
+    this.#playTimer = 0;
+    this.redraw();
+  }
+
+  redraw() {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.#draw();
+    });
+  }
+
+  #draw() {
+    const { film, moment, viewport } = this;
+    const live = this.panes.map((pane) => pane.draw(viewport));
+    const furthest = this.panes.reduce((a, b) => (b.scene.moment > a.scene.moment ? b : a));
+    const { scene } = furthest;
+    drawTimeline(this.timeline, film, viewport.extent, moment);
+    drawHistogram(part("#histogram"), scene);
+    const { call, line } = callAt(film, moment);
+    part("#call").textContent = call;
+    part("#line").textContent = line;
+    part("#live").textContent = bytes(live[this.panes.indexOf(furthest)]);
+    part("#play").textContent = this.playing ? "Pause" : "Play";
+    part("#scale").textContent = `${bytes(viewport.rowBytes)} a row`;
+    find("#moment", HTMLInputElement).value = String(moment);
+    this.timeline.ariaValueNow = String(moment);
+  }
+}

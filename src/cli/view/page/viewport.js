@@ -1,0 +1,76 @@
+// Which addresses the maps show. A map wraps the heap into rows, like a page of text; all maps
+// share one viewport, so that allocators side by side are drawn to one scale.
+
+const NARROWEST_ROW = 32;
+
+/**
+ * Few, tall rows leave room for labels; many resolve a large heap better.
+ * @param {number} span
+ */
+function rowsFor(span) {
+  return Math.max(4, Math.min(32, 2 ** Math.ceil(Math.log2(span) / 3 - 1.4)));
+}
+
+/**
+ * Rounds up to a number that is short in hexadecimal, and by a quarter at most.
+ * @param {number} size
+ */
+function roundNumber(size) {
+  const unit = Math.max(16, 2 ** (Math.floor(Math.log2(size)) - 2));
+  return Math.max(NARROWEST_ROW, Math.ceil(size / unit) * unit);
+}
+
+export class Viewport {
+  /**
+   * @param {number} extent the largest heap
+   * @param {number} zoom how many times the extent is halved
+   * @param {number} address to be shown `height` of the way down the map
+   * @param {number} height
+   */
+  constructor(extent, zoom = 0, address = 0, height = 0) {
+    this.extent = extent;
+    this.deepest = Math.max(0, Math.ceil(Math.log2(extent / (4 * NARROWEST_ROW))));
+    this.zoom = Math.max(0, Math.min(this.deepest, Math.round(zoom)));
+    const span = extent / 2 ** this.zoom;
+    this.rowBytes = roundNumber(span / rowsFor(span));
+    const allRows = Math.ceil(extent / this.rowBytes);
+    this.rows = Math.max(4, Math.min(allRows, rowsFor(span)));
+    const top = Math.floor(address / this.rowBytes) - Math.floor(height * this.rows);
+    this.start = Math.max(0, Math.min(allRows - this.rows, top)) * this.rowBytes;
+    this.end = this.start + this.rows * this.rowBytes;
+  }
+
+  /**
+   * @param {number} steps in if positive, out if negative
+   * @param {number} address stays where it is
+   */
+  zoomed(steps, address) {
+    const height = (address - this.start) / (this.end - this.start);
+    return new Viewport(this.extent, this.zoom + steps, address, height);
+  }
+
+  /** @param {number} rows */
+  scrolled(rows) {
+    return new Viewport(this.extent, this.zoom, this.start + rows * this.rowBytes);
+  }
+
+  /**
+   * Close on a range, with its neighbours in sight.
+   * @param {number} start
+   * @param {number} size
+   */
+  framing(start, size) {
+    const zoom = Math.floor(Math.log2(this.extent / (3 * size)));
+    return new Viewport(this.extent, zoom, start + size / 2, 0.5);
+  }
+
+  /** @param {number} address */
+  shows(address) {
+    return this.start <= address && address < this.end;
+  }
+
+  /** @param {number} address */
+  revealing(address) {
+    return this.shows(address) ? this : new Viewport(this.extent, this.zoom, address, 0.5);
+  }
+}
