@@ -1,11 +1,14 @@
 #include "cleanup.h"
 
+#include "command.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,7 +32,7 @@ static void remove_path(const char *path) {
     waitpid(child, NULL, 0);
 }
 
-static void on_signal(int number) {
+static void clean_up(void) {
   for (size_t i = 0; i < MAX_ENTRIES; i++) {
     pid_t process = (pid_t)processes[i];
     if (process && kill(process, SIGKILL) == 0)
@@ -38,9 +41,21 @@ static void on_signal(int number) {
   for (size_t i = 0; i < MAX_ENTRIES; i++)
     if (paths[i])
       remove_path((const char *)paths[i]);
+}
 
-  const char *line =
-      number == SIGPIPE ? "snug: stopped: the output pipe was closed\n" : "\nsnug: interrupted\n";
+/* GLib reports a failed allocation this way, and would then trap. */
+static void on_fatal_error(const char *domain, GLogLevelFlags level, const char *text, void *data) {
+  (void)domain, (void)level, (void)data;
+  clean_up();
+  fprintf(stderr, "%s: error: %s\n", g_get_prgname(), text);
+  _exit(STATUS_USAGE);
+}
+
+static void on_signal(int number) {
+  clean_up();
+  const char *line = number == SIGPIPE   ? "snug: stopped: the output pipe was closed\n"
+                     : number == SIGXFSZ ? "snug: stopped: a file reached the limit on its size\n"
+                                         : "\nsnug: interrupted\n";
   (void)!write(STDERR_FILENO, line, strlen(line));
   /* Dying of the signal, not exiting, is what stops a shell's loop. */
   signal(number, SIG_DFL);
@@ -48,12 +63,13 @@ static void on_signal(int number) {
 }
 
 void cleanup_install(void) {
-  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
   struct sigaction action = {.sa_handler = on_signal}, old;
   sigfillset(&action.sa_mask);
   for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
     if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
       sigaction(numbers[i], &action, NULL);
+  g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, NULL);
 }
 
 void cleanup_add_path(const char *path) {

@@ -4,8 +4,9 @@
 
 #include <sys/types.h>
 
-/* Catches SIGINT, SIGTERM, SIGHUP and SIGPIPE, unless they are ignored. The handler kills and
- * removes what is registered, says why, and lets the signal end the process. */
+/* Catches the signals that ask a process to end or say that it cannot write, unless they are
+ * ignored. The handler kills and removes what is registered, says why, and lets the signal end the
+ * process. Running out of memory cleans up likewise. */
 void cleanup_install(void);
 
 /* Registers a file, or a folder with all that it holds. The string must outlive its entry. */

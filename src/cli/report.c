@@ -24,6 +24,8 @@ static void print_rules(const scorecard *card) {
          card->rules->alignment);
   if (card->rules->by_reference)
     printf(", reference %.0f Kops/s", card->reference_kops);
+  if (card->settings)
+    printf("\nsettings: %s", card->settings);
   puts("\n");
 }
 
@@ -53,12 +55,17 @@ static void print_result(const trace_result *result, bool shows_weight) {
                                         [TRACE_THROUGHPUT_ONLY] = "  speed only"};
   const trace *source = result->source;
   printf(" %9zu %11" PRIu64, source->op_count, source->peak_bytes);
-  if (result->fault)
+  if (result->fault) {
     printf(" %s%11s%s\n", style(stdout, STYLE_RED), "FAILED", style(stdout, STYLE_PLAIN));
+    return;
+  }
+  printf(" %11" PRIu64 " %6.1f%% %8.0f", result->heap_bytes, 100 * result_utilization(result),
+         result_kops(result));
+  if (spread(result->seconds) > 0)
+    printf(" %5.0f%%", 100 * spread(result->seconds));
   else
-    printf(" %11" PRIu64 " %6.1f%% %8.0f %5.0f%%%s\n", result->heap_bytes,
-           100 * result_utilization(result), result_kops(result), 100 * spread(result->seconds),
-           shows_weight ? weights[source->weight] : "");
+    printf(" %6s", "-"); /* there was time for only one run */
+  puts(shows_weight ? weights[source->weight] : "");
 }
 
 static void print_points(const scorecard *card, points earned) {
@@ -105,12 +112,16 @@ static void print_rung(const scorecard *card) {
 void report_ladder(const GPtrArray *cards) {
   const scorecard *const *all = (const scorecard *const *)cards->pdata;
   int width = (int)strlen("strategy");
-  for (unsigned i = 0; i < cards->len; i++)
+  const scorecard *heading = all[0]; /* one with settings, if any has them */
+  for (unsigned i = 0; i < cards->len; i++) {
     width = MAX(width, (int)strlen(all[i]->allocator));
+    if (all[i]->settings)
+      heading = all[i];
+  }
 
   progress_end();
   printf("%zu %s under the ", all[0]->count, all[0]->count == 1 ? "trace" : "traces");
-  print_rules(all[0]);
+  print_rules(heading);
   printf("%s%-*s %7s %8s %9s %9s %7s%s\n", style(stdout, STYLE_BOLD), width, "strategy", "util",
          "Kops/s", "util pts", "thru pts", "points", style(stdout, STYLE_PLAIN));
   for (unsigned i = 0; i < cards->len; i++) {
@@ -163,8 +174,9 @@ json_t *report_json(const scorecard *card) {
   for (size_t i = 0; i < card->count; i++)
     json_array_append_new(traces, result_json(&card->results[i]));
   points earned = scorecard_points(card);
-  return json_pack("{so ss so? sb sf sf s{sf sf sf} so}", "allocator",
-                   report_json_text(card->allocator), "rules", card->rules->name, "reference_kops",
+  return json_pack("{so ss? ss so? sb sf sf s{sf sf sf} so}", "allocator",
+                   report_json_text(card->allocator), "settings", card->settings, "rules",
+                   card->rules->name, "reference_kops",
                    card->rules->by_reference ? json_real(card->reference_kops) : NULL, "passed",
                    !earned.failures, "utilization", earned.utilization, "kops", earned.kops,
                    "points", "utilization", earned.for_utilization, "throughput",

@@ -29,6 +29,8 @@ static scorecard *score_strategy(strategy_choice choice, const GPtrArray *traces
   choice.config.alignment = rules->alignment;
   allocator subject = strategy_allocator(&choice.config);
   g_autoptr(scorecard) card = scorecard_new(choice.name, traces, rules);
+  if (choice.config.settings)
+    card->settings = strategies_settings_text();
   for (size_t i = 0; i < card->count; i++) {
     progress("%s: trace %zu of %zu", choice.name, i + 1, card->count);
     if (!measure(&card->results[i], &subject, rules))

@@ -42,6 +42,7 @@ void scorecard_free(scorecard *self) {
   for (size_t i = 0; i < self->count; i++)
     g_free(self->results[i].fault);
   g_free(self->allocator);
+  g_free(self->settings);
   g_free(self);
 }
 

@@ -8,6 +8,7 @@
 
 typedef struct scorecard {
   char *allocator;
+  char *settings; /* of a strategy, in words; or NULL */
   const lab_rules *rules;
   const char *rules_reason; /* why these rules, such as "from --rules" */
   double reference_kops;

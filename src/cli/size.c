@@ -98,8 +98,12 @@ static sizing find_size(const trace *source, const strategy_choice *choice) {
 }
 
 static void print_heading(const trace *source) {
-  printf("%s: %zu ops, peak payload %" PRIu64 " bytes, %" PRIu64 "-byte alignment\n\n",
-         source->path, source->op_count, source->peak_bytes, alignment);
+  printf("%s: %zu ops, peak payload %" PRIu64 " bytes, %" PRIu64 "-byte alignment\n", source->path,
+         source->op_count, source->peak_bytes, alignment);
+  g_autofree char *settings = strategies_settings_text();
+  if (settings)
+    printf("settings: %s\n", settings);
+  putchar('\n');
   printf("%s%-16s %12s %9s %15s %12s%s\n", style(stdout, STYLE_BOLD), "strategy", "smallest",
          "overhead", "fails again at", "suggested", style(stdout, STYLE_PLAIN));
 }

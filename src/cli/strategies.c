@@ -37,6 +37,16 @@ static unsigned chosen_settings(void) {
          (grow_by_chunk ? SNUG_GROW_BY_CHUNK : 0u) | (realloc_by_copy ? SNUG_REALLOC_BY_COPY : 0u);
 }
 
+char *strategies_settings_text(void) {
+  /* Their flags follow --strategy, in the order of their bits. */
+  const GOptionEntry *flag = &strategy_options[1];
+  GString *text = g_string_new(NULL);
+  for (unsigned settings = chosen_settings(); settings; settings >>= 1, flag++)
+    if (settings & 1)
+      g_string_append_printf(text, "%s%s", text->len ? ", " : "", flag->long_name);
+  return g_string_free(text, text->len == 0);
+}
+
 bool strategies_requested(void) {
   return names || chosen_settings();
 }

@@ -19,6 +19,9 @@ typedef struct strategy_choice {
 /* Whether any of those options was given. */
 bool strategies_requested(void);
 
+/* The chosen settings by their flags' names, with ", " between; NULL if there is none. */
+char *strategies_settings_text(void);
+
 /* An array of the strategy_choice that the options ask for; `fallback` stands in for a missing
  * --strategy. If the options contradict each other, prints why and returns NULL. */
 GArray *strategies_chosen(const char *fallback);

@@ -33,7 +33,7 @@ char *fault_cause(const trace *source, const replay_fault *fault) {
   case REPLAY_NULL:
     return g_strdup("the allocator returned NULL, although the heap could have grown");
   case REPLAY_HEAP_LIMIT:
-    return g_strdup("out of memory: the heap reached its limit");
+    return g_strdup("out of memory: the heap reached its limit (see --heap-limit)");
   case REPLAY_MISALIGNED:
     return g_strdup_printf("%s is not aligned to %" PRIu64 " bytes", block, detail);
   case REPLAY_OUTSIDE_HEAP:

@@ -1,0 +1,39 @@
+#include "shell.h"
+
+/* Twenty blocks of 100 bytes. */
+#define MAKE_TRACE "seq -f 'a %g 100' 20 >t;"
+
+TEST(the_smallest_size_is_exact_for_a_short_trace) {
+  assert_shell(MAKE_TRACE "snug size --strategy snug --alignment 8 --json t | python3 -c '"
+                          "import json, sys; j = json.load(sys.stdin); r = j[\"results\"][0];"
+                          "print(j[\"peak_bytes\"], r[\"exact\"], 2080 < r[\"smallest\"] < 2600,"
+                          "      1.1 < r[\"suggested\"] / r[\"smallest\"] < 1.2)'",
+               0, "2000 True True True\n", "");
+}
+
+TEST(a_larger_alignment_needs_a_larger_buffer) {
+  assert_shell(MAKE_TRACE "snug size --strategy snug --alignment 4096 t |"
+                          "awk '$1 == \"snug\" { print ($2 > 19 * 4096) }'",
+               0, "1\n", "");
+}
+
+TEST(a_request_for_no_bytes_still_needs_a_block) {
+  assert_shell("seq -f 'a %g 0' 100 | snug size --strategy snug - |"
+               "awk '$1 == \"snug\" { print ($2 > 100 * 16), $3 }'",
+               0, "1 -\n", "");
+}
+
+TEST(refuses_a_bad_alignment) {
+  assert_shell("snug size --alignment 24 t", 2, "", "*--alignment takes a power of two from 8 *");
+  assert_shell("snug size --alignment 4 t", 2, "", "*--alignment takes a power of two from 8 *");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_smallest_size_is_exact_for_a_short_trace),
+      cmocka_unit_test(a_larger_alignment_needs_a_larger_buffer),
+      cmocka_unit_test(a_request_for_no_bytes_still_needs_a_block),
+      cmocka_unit_test(refuses_a_bad_alignment),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
