@@ -9,6 +9,14 @@ static const struct {
   const char *name;
   const snug_strategy *strategy;
 } strategies[] = {
+    {"implicit-first", &snug_implicit_first},
+    {"implicit-next", &snug_implicit_next},
+    {"implicit-best", &snug_implicit_best},
+    {"explicit-lifo", &snug_explicit_lifo},
+    {"explicit-address", &snug_explicit_address},
+    {"segregated", &snug_segregated},
+    {"tree", &snug_tree},
+    {"buddy", &snug_buddy},
     {"snug", NULL},
 };
 

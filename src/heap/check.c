@@ -1,12 +1,13 @@
 /* The checker: one function for each structure. It trusts no offset that it has
  * not verified, so it ends and stays in the heap whatever was overwritten. */
 #include "fit/snug.h"
+#include "fit/strategy.h"
 
 /* What the walk over the tags found, for the other structures to agree with. */
 struct census {
   uint32_t used, overhead; /* bytes */
-  uint32_t blocks, free_blocks, slabs, partial_slabs, map_entries;
-  uint32_t free_sum; /* of the free blocks' offsets */
+  uint32_t blocks, slabs, partial_slabs, map_entries;
+  struct audit free;
 };
 
 static const snug_heap_fault no_fault = {NULL, NULL};
@@ -18,17 +19,18 @@ static snug_heap_fault fault_at(const struct segment *segment, uint32_t offset,
 }
 
 static const char *check_tags(const struct segment *segment, uint32_t block, bool follows_used) {
-  unsigned settings = heap_of(segment)->config->settings;
+  const snug_strategy *strategy = strategy_of(segment);
   if (!block_size_is_sound(segment, block))
     return "a block's size is aligned, 16 or more, and within the heap";
   if (block_follows_used(segment, block) != follows_used)
     return "a tag says whether the block before it is used";
   uint32_t size = block_size(segment, block);
   bool used = block_is_used(segment, block);
-  if ((!used || settings & SNUG_FOOTERS_ALWAYS) &&
+  if ((!used || strategy_has(segment, SNUG_FOOTERS_ALWAYS)) &&
       *block_footer_before(segment, block + size) != size)
     return "a footer repeats its block's size";
-  if (!used && !follows_used && !(settings & SNUG_DEFER_COALESCING))
+  if (!used && !follows_used && !strategy_has(segment, SNUG_DEFER_COALESCING) &&
+      !(strategy && strategy->policy->free_blocks_touch))
     return "no two free blocks touch";
   if (!used && block + size == segment->top)
     return "the last block is used";
@@ -91,8 +93,8 @@ static snug_heap_fault take_census(const struct segment *segment, struct census 
       return fault_at(segment, block, broken);
     size = block_size(segment, block);
     if (!block_is_used(segment, block)) {
-      census->free_blocks++;
-      census->free_sum += block;
+      census->free.blocks++;
+      census->free.sum += block;
     } else if (tuned && tuned_owns(segment, block)) {
       census->overhead += size;
     } else {
@@ -120,11 +122,10 @@ static snug_heap_fault check_bins(const struct segment *segment, struct census *
         return fault_at(segment, at, "a free list's links agree in both directions");
       if (block_is_used(segment, block) || bin_of(block_size(segment, block), bins->shift) != bin)
         return fault_at(segment, block, "a bin holds only free blocks of its sizes");
-      census->free_blocks--;
-      census->free_sum -= block;
+      audit_count(&census->free, block);
     }
   }
-  if (census->free_blocks || census->free_sum)
+  if (census->free.blocks || census->free.sum)
     return fault_at(segment, bins->heads, "every free block is in a bin");
   return no_fault;
 }
@@ -166,9 +167,19 @@ static snug_heap_fault check_map(const struct segment *segment, struct census *c
   return no_fault;
 }
 
+static snug_heap_fault check_index(const struct segment *segment, struct audit *audit) {
+  const snug_strategy *strategy = strategy_of(segment);
+  const char *broken = strategy->check ? strategy->check(segment, audit) : NULL;
+  if (broken)
+    return fault_at(segment, audit->where, broken);
+  if (strategy->check && strategy->add && (audit->blocks || audit->sum))
+    return fault_at(segment, STRATEGY_STATE, "every free block is in the index");
+  return no_fault;
+}
+
 static snug_heap_fault check_segment(const snug_heap *heap) {
   const struct segment *segment = &heap->segment;
-  struct census census = {0, 0, 0, 0, 0, 0, 0, 0};
+  struct census census = {0, 0, 0, 0, 0, 0, {0, 0, 0}};
   if (segment->first > segment->top || segment->top > segment->end ||
       (segment->first | segment->top) & segment->mask)
     return fault_at(segment, 0, "the blocks lie between the control block and the end");
@@ -176,6 +187,8 @@ static snug_heap_fault check_segment(const snug_heap *heap) {
   snug_heap_fault fault = check_blocks(segment);
   if (!fault.invariant)
     fault = take_census(segment, &census);
+  if (!fault.invariant && heap->config->strategy)
+    fault = check_index(segment, &census.free);
   if (!heap->config->strategy) {
     if (!fault.invariant)
       fault = check_bins(segment, &census);

@@ -23,19 +23,6 @@ struct SNUG_OVERLAY snug_heap {
   /* The strategy's own state comes next. */
 };
 
-/* A strategy other than the default. Blocks are offsets and 0 is failure. The
- * caller has checked every argument, and keeps the statistics. */
-struct snug_strategy {
-  uint32_t state_bytes;
-  void (*reset)(snug_heap *heap);
-  /* `alignment` is 0 for the heap's own. */
-  uint32_t (*alloc)(snug_heap *heap, size_t bytes, uint32_t alignment);
-  void (*release)(snug_heap *heap, uint32_t block);
-  uint32_t (*resize)(snug_heap *heap, uint32_t block, size_t bytes, bool may_slide);
-  size_t (*usable)(const snug_heap *heap, uint32_t block);
-  size_t (*largest)(const snug_heap *heap);
-};
-
 static SNUG_HOT snug_heap *heap_of(const struct segment *segment) {
   return (snug_heap *)segment;
 }

@@ -1,6 +1,6 @@
 /* The allocation calls in general: any strategy, any number of segments, under
  * the caller's lock. The fast paths of malloc and free are in fit/snug.c. */
-#include "control.h"
+#include "fit/strategy.h"
 
 static const size_t max_alignment = (size_t)1 << 30;
 
@@ -29,13 +29,14 @@ static struct live find_live(const snug_heap *heap, const void *pointer) {
   live.owner = heap_of(&heap->segment);
   live.offset = (uint32_t)offset;
   if (config->strategy)
-    live.usable = config->strategy->usable(heap, live.offset);
+    live.usable = strategy_usable(&heap->segment, block_size(&heap->segment, live.offset));
   return live;
 }
 
 static void *allocate_in(snug_heap *heap, size_t size, uint32_t alignment) {
   const snug_strategy *strategy = heap->config->strategy;
-  uint32_t offset = (strategy ? strategy->alloc : snug_default_alloc)(heap, size, alignment);
+  uint32_t offset = strategy ? strategy->policy->alloc(&heap->segment, size, alignment)
+                             : snug_default_alloc(heap, size, alignment);
   if (offset && strategy)
     heap->used += block_size(&heap->segment, offset);
   return offset ? segment_at(&heap->segment, offset) : NULL;
@@ -43,19 +44,25 @@ static void *allocate_in(snug_heap *heap, size_t size, uint32_t alignment) {
 
 static void release(struct live live) {
   const snug_strategy *strategy = live.owner->config->strategy;
-  if (strategy)
+  if (strategy) {
     live.owner->used -= block_size(&live.owner->segment, live.offset);
-  (strategy ? strategy->release : snug_default_release)(live.owner, live.offset);
+    strategy->policy->release(&live.owner->segment, live.offset);
+  } else {
+    snug_default_release(live.owner, live.offset);
+  }
 }
 
 static void *resize(struct live live, size_t size, bool may_slide) {
   const snug_strategy *strategy = live.owner->config->strategy;
-  const struct segment *segment = &live.owner->segment;
-  uint32_t before = strategy ? block_size(segment, live.offset) : 0;
-  uint32_t offset =
-      (strategy ? strategy->resize : snug_default_resize)(live.owner, live.offset, size, may_slide);
-  if (offset && strategy)
-    live.owner->used += block_size(segment, offset) - before;
+  struct segment *segment = &live.owner->segment;
+  uint32_t offset = 0;
+  if (!strategy) {
+    offset = snug_default_resize(live.owner, live.offset, size, may_slide);
+  } else if (!strategy_has(segment, SNUG_REALLOC_BY_COPY)) {
+    uint32_t before = block_size(segment, live.offset);
+    offset = strategy->policy->resize(segment, live.offset, size, may_slide);
+    live.owner->used += offset ? block_size(segment, offset) - before : 0;
+  }
   return offset ? segment_at(segment, offset) : NULL;
 }
 

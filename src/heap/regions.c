@@ -1,5 +1,5 @@
 /* Where a heap's memory comes from and goes to: buffers, and the source. */
-#include "control.h"
+#include "fit/strategy.h"
 
 /* Leaves room for offset arithmetic past the end not to wrap. */
 static const uint32_t max_segment = 0xffff0000;
@@ -21,8 +21,9 @@ static uint32_t alignment_mask(const snug_heap_config *config) {
 #endif
     } widest;
   };
-  size_t natural = offsetof(struct probe, widest) < 8 ? 8 : offsetof(struct probe, widest);
-  return (uint32_t)(config->alignment ? config->alignment : natural) - 1;
+  size_t natural = offsetof(struct probe, widest);
+  uint32_t least = config->strategy ? config->strategy->policy->least_alignment : 8;
+  return ((uint32_t)(config->alignment ? config->alignment : natural) - 1) | (least - 1);
 }
 
 static bool config_is_valid(const snug_heap_config *config) {
@@ -34,7 +35,7 @@ static bool config_is_valid(const snug_heap_config *config) {
 
 /* The offset of the first block. `fixed_size` is 0 for a segment that grows. */
 static uint32_t first_block(const snug_heap_config *config, uint32_t fixed_size) {
-  uint32_t control = config->strategy ? (uint32_t)sizeof(snug_heap) + config->strategy->state_bytes
+  uint32_t control = config->strategy ? STRATEGY_STATE + config->strategy->state_bytes
                                       : snug_default_control_bytes(fixed_size);
   return (control + TAG_BYTES + alignment_mask(config)) & ~alignment_mask(config);
 }
@@ -44,7 +45,7 @@ static void segment_reset(snug_heap *heap) {
   heap->used = heap->overhead = heap->failures = 0;
   heap->peak = 0;
   if (heap->config->strategy)
-    heap->config->strategy->reset(heap);
+    memset(segment_at(&heap->segment, STRATEGY_STATE), 0, heap->config->strategy->state_bytes);
   else
     snug_default_reset(heap);
 }
@@ -153,6 +154,8 @@ snug_heap *snug_segment_from_source(snug_heap *heap, size_t bytes) {
     grows &= !each->scattered;
     ample += each->segment.end / 2;
   }
+  if (config->strategy && config->strategy->policy->span)
+    bytes = config->strategy->policy->span(bytes);
   size_t least = segment_bytes(config, bytes, grows);
   for (size_t size = grows ? 0 : ample;; size /= 2) {
     size = size < least ? least : size;

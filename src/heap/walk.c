@@ -1,5 +1,6 @@
 /* The walk over a heap's blocks. */
 #include "fit/snug.h"
+#include "fit/strategy.h"
 
 struct walk {
   const snug_heap *heap; /* the segment being walked */
@@ -57,7 +58,9 @@ static bool visit_block(const struct walk *walk, uint32_t offset) {
   snug_block block =
       describe(walk, used ? SNUG_BLOCK_USED : SNUG_BLOCK_FREE, offset - TAG_BYTES, size);
   block.payload = segment_at(segment, offset);
-  block.usable = strategy ? strategy->usable(walk->heap, offset) : size - TAG_BYTES;
+  block.usable = strategy_usable(segment, size);
+  if (strategy && strategy->describe)
+    strategy->describe(segment, offset, &block);
   if (!strategy && !used)
     describe_links(segment, offset, &block);
   return walk->visit(walk->context, &block);
@@ -74,7 +77,10 @@ static bool visit_segment(const struct walk *walk) {
   uint32_t room = segment->end - segment->top;
   snug_block top = describe(walk, SNUG_BLOCK_FREE, segment->top - TAG_BYTES, room);
   top.payload = segment_at(segment, segment->top);
-  top.usable = room < MIN_BLOCK ? 0 : (room & ~segment->mask) - TAG_BYTES;
+  top.usable =
+      room < block_size_for(segment, 0) ? 0 : strategy_usable(segment, room & ~segment->mask);
+  if (strategy_of(segment) && strategy_of(segment)->describe)
+    strategy_of(segment)->describe(segment, segment->top, &top);
   /* The last bytes are where the tag after a full segment's last block would be. */
   return (!room || walk->visit(walk->context, &top)) &&
          visit_bytes(walk, SNUG_BLOCK_OVERHEAD, segment->end - TAG_BYTES, TAG_BYTES);
