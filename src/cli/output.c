@@ -32,7 +32,8 @@ static FILE *open_stream(int descriptor, const char *path) {
     return NULL;
   if (!g_str_has_suffix(path, ".gz"))
     return fdopen(descriptor, "w");
-  return fopencookie(gzdopen(descriptor, "w"), "w",
+  /* Level 1: the default makes a trace up to a third smaller, and recording far slower. */
+  return fopencookie(gzdopen(descriptor, "w1"), "w",
                      (cookie_io_functions_t){.write = write_gzip, .close = close_gzip});
 }
 

@@ -2,17 +2,40 @@
 
 #include "write.h"
 
-#include <glib.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-typedef struct scribe {
-  FILE *stream;
-  GHashTable *id_at;    /* by address, for live blocks */
-  GArray *sizes;        /* uint32_t, by id */
-  GArray *idle_ids;     /* uint32_t; to use them again makes a trace compress far better */
-  GHashTable *requests; /* counts, by size */
+/* Ids are kept in a shadow of the program's heap, a cell for each place where a block can start.
+ * That has the program's own locality; a hash table of addresses takes several times as long. */
+enum { CELL_SPAN = 8, PAGE_SPAN = 4096 };
+
+/* Sizes below this are counted in an array, and the rest in a hash table. */
+enum { SMALL_SIZES = 4096 };
+
+struct scribe {
+  int spool;
+  spool_header *header; /* mapped, so its count of events is current */
+  uint64_t events_done;
+  FILE *stream;       /* NULL until the trace has its header */
+  GHashTable *shadow; /* by page: arrays of uint32_t, each an id plus 1, or 0 */
+  GArray *sizes;      /* uint32_t, by id */
+  GArray *idle_ids;   /* uint32_t; to use them again makes a trace compress far better */
+  uint32_t small_requests[SMALL_SIZES];
+  GHashTable *large_requests;
   uint64_t realloc_from;
   transcript result;
-} scribe;
+};
+
+static uint32_t *cell_of(scribe *self, uint64_t address) {
+  void *key = GSIZE_TO_POINTER(address / PAGE_SPAN);
+  uint32_t *cells = g_hash_table_lookup(self->shadow, key);
+  if (!cells) {
+    cells = g_new0(uint32_t, PAGE_SPAN / CELL_SPAN);
+    g_hash_table_insert(self->shadow, key, cells);
+  }
+  return &cells[address % PAGE_SPAN / CELL_SPAN];
+}
 
 static void write_call(scribe *self, trace_op op, uint32_t id) {
   trace_write_op(op, id, self->stream);
@@ -20,13 +43,14 @@ static void write_call(scribe *self, trace_op op, uint32_t id) {
   self->result.total++;
 }
 
-/* Forgets the block at an address, and returns its id, or TRACE_NULL_ID if there is none. */
-static uint32_t detach(scribe *self, uint64_t address) {
-  void *value;
-  if (!g_hash_table_steal_extended(self->id_at, GSIZE_TO_POINTER(address), NULL, &value))
+/* Forgets a cell's block, and returns its id, or TRACE_NULL_ID if there is none. */
+static uint32_t detach(scribe *self, uint32_t *cell) {
+  if (!*cell)
     return TRACE_NULL_ID;
-  uint32_t id = GPOINTER_TO_UINT(value);
+  uint32_t id = *cell - 1;
+  *cell = 0;
   self->result.live_bytes -= g_array_index(self->sizes, uint32_t, id);
+  self->result.live_blocks--;
   return id;
 }
 
@@ -47,15 +71,20 @@ static uint32_t take_id(scribe *self) {
 }
 
 static void count_request(scribe *self, uint32_t size) {
+  if (size < SMALL_SIZES) {
+    self->small_requests[size]++;
+    return;
+  }
   void *key = GUINT_TO_POINTER(size);
-  size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(self->requests, key));
-  g_hash_table_insert(self->requests, key, GSIZE_TO_POINTER(count + 1));
+  size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(self->large_requests, key));
+  g_hash_table_insert(self->large_requests, key, GSIZE_TO_POINTER(count + 1));
 }
 
 /* `id` is that of the block that a realloc resizes, else TRACE_NULL_ID. */
 static void write_request(scribe *self, trace_op_kind kind, spool_event event, uint32_t id) {
+  uint32_t *cell = cell_of(self, event.address);
   /* A block still thought to be here was freed in a way that the recorder does not see. */
-  write_free(self, detach(self, event.address));
+  write_free(self, detach(self, cell));
   if (event.size > TRACE_MAX_SIZE || UINT64_C(1) << event.alignment_log2 > TRACE_MAX_ALIGNMENT) {
     write_free(self, id);
     self->result.oversized++;
@@ -73,14 +102,15 @@ static void write_request(scribe *self, trace_op_kind kind, spool_event event, u
                  .size = (uint32_t)event.size};
   write_call(self, op, id);
   count_request(self, op.size);
-  g_hash_table_insert(self->id_at, GSIZE_TO_POINTER(event.address), GUINT_TO_POINTER(id));
+  *cell = id + 1;
+  self->result.live_blocks++;
   g_array_index(self->sizes, uint32_t, id) = op.size;
   self->result.live_bytes += op.size;
   self->result.peak_bytes = MAX(self->result.peak_bytes, self->result.live_bytes);
 }
 
 static void transcribe_free(scribe *self, uint64_t address) {
-  uint32_t id = detach(self, address);
+  uint32_t id = detach(self, cell_of(self, address));
   if (id != TRACE_NULL_ID)
     write_free(self, id);
   else if (address)
@@ -107,7 +137,7 @@ static void transcribe_event(scribe *self, spool_event event) {
     self->realloc_from = event.address;
     break;
   case SPOOL_REALLOC_TO:
-    write_request(self, TRACE_REALLOC, event, detach(self, self->realloc_from));
+    write_request(self, TRACE_REALLOC, event, detach(self, cell_of(self, self->realloc_from)));
     break;
   default:
     self->result.failed++;
@@ -139,27 +169,61 @@ static bool has_room(const scribe *self) {
   return self->result.total + 3 <= TRACE_MAX_OPS && self->sizes->len + 2 < TRACE_MAX_SLOTS;
 }
 
-bool spool_read_header(FILE *spool, spool_header *header) {
-  return fread(header, sizeof *header, 1, spool) == 1 && header->pid != 0;
+scribe *scribe_open(const char *path) {
+  g_autoptr(scribe) self = g_new0(scribe, 1);
+  self->shadow = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  self->large_requests = g_hash_table_new(NULL, NULL);
+  self->sizes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+  self->idle_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+  self->spool = open(path, O_RDONLY | O_CLOEXEC);
+  self->header = MAP_FAILED;
+  if (lseek(self->spool, 0, SEEK_END) >= (off_t)sizeof(spool_header))
+    self->header = mmap(NULL, sizeof(spool_header), PROT_READ, MAP_SHARED, self->spool, 0);
+  return self->header != MAP_FAILED && self->header->pid ? g_steal_pointer(&self) : NULL;
 }
 
-transcript transcribe(FILE *spool, const spool_header *header, FILE *stream) {
-  g_autoptr(GHashTable) id_at = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) requests = g_hash_table_new(NULL, NULL);
-  g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-  g_autoptr(GArray) idle_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-  scribe self = {
-      .stream = stream, .id_at = id_at, .sizes = sizes, .idle_ids = idle_ids, .requests = requests};
-  g_autofree char *comment = command_line(header);
-  trace_write_header(comment, stream);
+void scribe_free(scribe *self) {
+  if (self->header != MAP_FAILED)
+    munmap(self->header, sizeof(spool_header));
+  if (self->spool >= 0)
+    close(self->spool);
+  g_hash_table_unref(self->shadow);
+  g_hash_table_unref(self->large_requests);
+  g_array_unref(self->sizes);
+  g_array_unref(self->idle_ids);
+  g_free(self);
+}
 
-  uint64_t left = header->events;
-  spool_event event;
-  fseek(spool, SPOOL_WINDOW, SEEK_SET);
-  for (; left && has_room(&self) && fread_unlocked(&event, sizeof event, 1, spool) == 1; left--)
-    transcribe_event(&self, event);
-  self.result.is_full = !has_room(&self);
-  self.result.live_blocks = g_hash_table_size(id_at);
-  g_hash_table_foreach(requests, rank_size, &self.result);
-  return self.result;
+const spool_header *scribe_header(const scribe *self) {
+  return self->header;
+}
+
+bool scribe_advance(scribe *self, FILE *stream) {
+  if (!self->stream) {
+    g_autofree char *comment = command_line(self->header);
+    trace_write_header(comment, stream);
+    self->stream = stream;
+  }
+  spool_event events[SPOOL_WINDOW_EVENTS];
+  uint64_t waiting = self->header->events - self->events_done;
+  size_t count = MIN(waiting, SPOOL_WINDOW_EVENTS), size = count * sizeof *events;
+  if (!count || !has_room(self) ||
+      pread(self->spool, events, size, spool_offset(self->events_done)) != (ssize_t)size)
+    return false;
+  for (size_t i = 0; i < count && has_room(self); i++)
+    transcribe_event(self, events[i]);
+  self->events_done += count;
+  return true;
+}
+
+transcript scribe_finish(scribe *self, FILE *stream) {
+  /* A process that outlives the command might add events for ever. */
+  uint64_t events = self->header->events;
+  while (scribe_advance(self, stream) && self->events_done < events)
+    continue;
+  self->result.is_full = !has_room(self);
+  for (size_t size = 0; size < SMALL_SIZES; size++)
+    rank_size(GSIZE_TO_POINTER(size), GSIZE_TO_POINTER(self->small_requests[size]), &self->result);
+  g_hash_table_foreach(self->large_requests, rank_size, &self->result);
+  return self->result;
 }

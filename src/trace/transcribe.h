@@ -1,11 +1,12 @@
-/* Turns a spool, which names blocks by address, into a trace, which names them by id. Memory
- * follows the blocks that are live at once, not the length of the recording. */
+/* Turns a spool, which names blocks by address, into a trace, which names them by id. The spool
+ * may still be growing. Memory follows the program's heap, not the length of the recording. */
 #ifndef SNUG_TRACE_TRANSCRIBE_H
 #define SNUG_TRACE_TRANSCRIBE_H
 
 #include "recorder/spool.h"
 #include "trace.h"
 
+#include <glib.h>
 #include <stdio.h>
 
 enum { COMMON_SIZES = 3 };
@@ -26,10 +27,20 @@ typedef struct transcript {
   } common[COMMON_SIZES]; /* the commonest first */
 } transcript;
 
-/* False if the process could not even write a header. */
-bool spool_read_header(FILE *spool, spool_header *header);
+typedef struct scribe scribe;
 
-/* The caller checks `stream` for errors. */
-transcript transcribe(FILE *spool, const spool_header *header, FILE *stream);
+/* NULL if the spool does not exist, or has no header yet. */
+scribe *scribe_open(const char *path);
+void scribe_free(scribe *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scribe, scribe_free)
+
+const spool_header *scribe_header(const scribe *self);
+
+/* Writes some of the calls that have come since the last time, and returns false if none had. The
+ * caller checks the stream for errors. */
+bool scribe_advance(scribe *self, FILE *stream);
+
+/* Writes the rest of what the spool holds now. */
+transcript scribe_finish(scribe *self, FILE *stream);
 
 #endif

@@ -1,7 +1,7 @@
 /* The spool: what the preloaded recorder leaves for `snug record` to turn into a trace.
  *
  * Each program that runs, after a fork or an exec too, makes one file in the folder that
- * SPOOL_VARIABLE names. The files' names sort by the time at which they were made.
+ * SPOOL_VARIABLE names. Its name is the process id and a count, from 0, of that id's programs.
  *
  *     | spool_header ...  | spool_event spool_event ... | spool_event ...
  *     0                   SPOOL_WINDOW                  2 * SPOOL_WINDOW
@@ -13,8 +13,10 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define SPOOL_VARIABLE "SNUG_RECORD_SPOOL"
+#define SPOOL_PATH_FORMAT "%s/%d.%u"
 
 enum {
   /* The bytes mapped at a time, a multiple of every page size: system calls per event against
@@ -25,8 +27,8 @@ enum {
 };
 
 typedef struct spool_header {
-  _Atomic uint64_t events; /* counted only once they are whole */
-  int32_t pid;
+  _Atomic uint64_t events;     /* counted only once they are whole */
+  _Atomic int32_t pid;         /* set once the command is in place */
   int32_t error;               /* the errno at which recording stopped early, or 0 */
   char command[SPOOL_COMMAND]; /* arguments, each ended by a zero; the last byte is zero */
 } spool_header;
@@ -52,5 +54,11 @@ typedef struct spool_event {
   uint64_t alignment_log2 : 6;
   uint64_t kind : 3;
 } spool_event;
+
+enum { SPOOL_WINDOW_EVENTS = SPOOL_WINDOW / sizeof(spool_event) };
+
+static inline off_t spool_offset(uint64_t event) {
+  return SPOOL_WINDOW + (off_t)(event * sizeof(spool_event));
+}
 
 #endif

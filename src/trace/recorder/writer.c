@@ -8,10 +8,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { WINDOW_EVENTS = SPOOL_WINDOW / sizeof(spool_event) };
 
 /* Lives in memory that the kernel clears in a forked child. So the child finds the lock open and
  * no spool, however it was forked and whatever the other threads were doing. */
@@ -68,31 +65,29 @@ static void create_state(void) {
 
 static void create_spool(void) {
   self->started = true;
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  snprintf(self->path, sizeof self->path, "%s/%012lld.%09ld.%d", folder, (long long)now.tv_sec,
-           now.tv_nsec, getpid());
-  self->header = map_spool(O_CREAT | O_EXCL, 0, sizeof(spool_header));
+  unsigned count = 0;
+  do {
+    snprintf(self->path, sizeof self->path, SPOOL_PATH_FORMAT, folder, getpid(), count++);
+    self->header = map_spool(O_CREAT | O_EXCL, 0, sizeof(spool_header));
+  } while (!self->header && errno == EEXIST);
   if (!self->header)
     return;
-  self->header->pid = getpid();
   int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return;
-  if (read(file, self->header->command, SPOOL_COMMAND - 1) < 0)
-    self->header->command[0] = '\0';
-  close(file);
+  if (file >= 0) {
+    (void)!read(file, self->header->command, SPOOL_COMMAND - 1);
+    close(file);
+  }
+  self->header->pid = getpid();
 }
 
 static void advance_window(void) {
   if (self->window)
     munmap(self->window, SPOOL_WINDOW);
-  off_t offset = SPOOL_WINDOW + (off_t)(self->header->events * sizeof(spool_event));
-  errno = EFBIG;
+  uint64_t events = self->header->events;
   self->window =
-      self->header->events < SPOOL_MAX_EVENTS ? map_spool(0, offset, SPOOL_WINDOW) : NULL;
+      events < SPOOL_MAX_EVENTS ? map_spool(0, spool_offset(events), SPOOL_WINDOW) : NULL;
   if (!self->window) {
-    self->header->error = errno;
+    self->header->error = events < SPOOL_MAX_EVENTS ? errno : EFBIG;
     self->header = NULL;
   }
 }
@@ -126,10 +121,10 @@ void writer_append(spool_event event) {
   if (!self->header)
     return;
   uint64_t count = atomic_load_explicit(&self->header->events, memory_order_relaxed);
-  if (count % WINDOW_EVENTS == 0)
+  if (count % SPOOL_WINDOW_EVENTS == 0)
     run_unnoticed(advance_window);
   if (!self->window)
     return;
-  self->window[count % WINDOW_EVENTS] = event;
+  self->window[count % SPOOL_WINDOW_EVENTS] = event;
   atomic_store_explicit(&self->header->events, count + 1, memory_order_release);
 }
