@@ -15,6 +15,7 @@ option(SNUG_BUILD_MALLOC "Build the drop-in malloc" ${on_linux64})
 cmake_dependent_option(SNUG_BUILD_COMMAND "Build the snug command"
                        ${PROJECT_IS_TOP_LEVEL} SNUG_BUILD_MALLOC OFF)
 option(SNUG_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(SNUG_SANITIZE "Build with ASan and UBSan" OFF)
 option(SNUG_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -31,6 +32,12 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     -Wall -Wextra -Wshadow -Wconversion -Wundef -Wvla -Wformat=2
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     $<$<BOOL:${SNUG_WERROR}>:-Werror>)
+endif()
+
+if(SNUG_SANITIZE)
+  # What replaces malloc, or is run on a replacement, opts out with -fno-sanitize=all.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
 endif()
 
 add_subdirectory(src/heap)
@@ -51,4 +58,7 @@ endif()
 if(SNUG_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  if(SNUG_BUILD_COMMAND)
+    add_subdirectory(bench)
+  endif()
 endif()

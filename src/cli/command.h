@@ -27,6 +27,7 @@ typedef struct command {
   int (*run)(char **operands);
 } command;
 
+extern const command compare_command;
 extern const command convert_command;
 extern const command gen_command;
 extern const command record_command;

@@ -1,0 +1,24 @@
+enable_language(CXX)
+find_package(Threads REQUIRED)
+
+# Without the built-ins, the compiler cannot remove a block that is allocated, written and freed.
+foreach(name calls latency patterns scaling)
+  add_executable(bench_${name} micro/${name}.c)
+  target_compile_definitions(bench_${name} PRIVATE _GNU_SOURCE)
+  target_compile_options(bench_${name} PRIVATE -fno-builtin -fno-sanitize=all)
+  target_link_options(bench_${name} PRIVATE -fno-sanitize=all)
+  target_link_libraries(bench_${name} PRIVATE Threads::Threads)
+endforeach()
+target_sources(bench_calls PRIVATE micro/operators.cpp)
+set_source_files_properties(micro/operators.cpp PROPERTIES COMPILE_OPTIONS -fsized-deallocation)
+
+add_executable(bench_region region.c ${PROJECT_SOURCE_DIR}/src/cli/strategies.c
+                            ${PROJECT_SOURCE_DIR}/src/cli/message.c)
+target_compile_definitions(bench_region PRIVATE _GNU_SOURCE)
+target_link_libraries(bench_region PRIVATE snug_trace snug_heap)
+
+set(SNUG_TLSF "" CACHE PATH "A folder with TLSF's tlsf.c, for the region heap to race")
+if(SNUG_TLSF)
+  target_sources(bench_region PRIVATE ${SNUG_TLSF}/tlsf.c)
+  set_source_files_properties(${SNUG_TLSF}/tlsf.c PROPERTIES COMPILE_OPTIONS -w)
+endif()

@@ -1,0 +1,128 @@
+/* Usage: bench_region TRACE. Races the region heap, glibc's malloc and, if it is linked in, TLSF,
+ * all through the replay loop of snug score. Prints a line for each: its name, the operations, the
+ * best time in seconds, and the utilization, which is 0 for glibc. */
+#include "cli/strategies.h"
+#include "lab/memlib.h"
+#include "trace/read.h"
+#include "trace/replay.h"
+#include "trace/timing.h"
+
+#include <err.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The racers take turns, so that a slow spell of the machine hits them all. */
+enum { TURNS = 5, TLSF_ALIGNMENT = 8 };
+
+/* Weak, so that this builds without TLSF. */
+__attribute__((weak)) void *tlsf_create_with_pool(void *memory, size_t size);
+__attribute__((weak)) void *tlsf_malloc(void *tlsf, size_t size);
+__attribute__((weak)) void tlsf_free(void *tlsf, void *pointer);
+__attribute__((weak)) void *tlsf_realloc(void *tlsf, void *pointer, size_t size);
+__attribute__((weak)) void *tlsf_memalign(void *tlsf, size_t alignment, size_t size);
+
+/* TLSF cannot grow, so it gets the whole heap at once, up to a size that its index can hold. */
+static void *start_tlsf(G_GNUC_UNUSED const void *settings) {
+  size_t size = MIN(memlib_limit(), (size_t)1 << 31);
+  return tlsf_create_with_pool(mem_sbrk((intptr_t)size), size);
+}
+
+static void run_tlsf(void *heap, const trace *source, void **blocks);
+
+static const allocator tlsf = {.start = start_tlsf,
+                               .malloc = tlsf_malloc,
+                               .free = tlsf_free,
+                               .realloc = tlsf_realloc,
+                               .aligned_alloc = tlsf_memalign,
+                               .run = run_tlsf};
+
+static void run_tlsf(void *heap, const trace *source, void **blocks) {
+  allocator_run(&tlsf, heap, source, blocks);
+}
+
+static void *start_glibc(G_GNUC_UNUSED const void *settings) {
+  static char no_state;
+  return &no_state;
+}
+
+static void *glibc_malloc(G_GNUC_UNUSED void *heap, size_t size) {
+  return malloc(size);
+}
+
+static void glibc_free(G_GNUC_UNUSED void *heap, void *pointer) {
+  free(pointer);
+}
+
+static void *glibc_realloc(G_GNUC_UNUSED void *heap, void *pointer, size_t size) {
+  return realloc(pointer, size);
+}
+
+static void stop_glibc(G_GNUC_UNUSED void *heap, void **blocks, size_t slot_count) {
+  for (size_t slot = 0; slot < slot_count; slot++)
+    free(blocks[slot]);
+}
+
+static void run_glibc(void *heap, const trace *source, void **blocks);
+
+static const allocator glibc = {.start = start_glibc,
+                                .malloc = glibc_malloc,
+                                .free = glibc_free,
+                                .realloc = glibc_realloc,
+                                .stop = stop_glibc,
+                                .run = run_glibc};
+
+static void run_glibc(void *heap, const trace *source, void **blocks) {
+  allocator_run(&glibc, heap, source, blocks);
+}
+
+typedef struct racer {
+  const char *name;
+  const allocator *subject;
+  double utilization, seconds;
+} racer;
+
+/* Verifies the allocator. TLSF is charged only up to the last byte that it hands out, as if it had
+ * grown by exactly what was missing. */
+static double utilization(const trace *source, const allocator *subject, size_t alignment) {
+  replay run;
+  size_t reach = 1;
+  if (replay_begin(&run, source, subject, alignment))
+    while (replay_step(&run)) {
+      const replay_block *block = &run.blocks[source->ops[run.next_op - 1].slot];
+      if (block->pointer)
+        reach = MAX(reach, (size_t)(block->pointer + block->size - (unsigned char *)mem_heap_lo()));
+    }
+  replay_end(&run);
+  if (run.fault.kind != REPLAY_OK)
+    errx(EXIT_FAILURE, "%s fails %s at operation %u", subject == &tlsf ? "TLSF" : "snug",
+         source->path, run.fault.op);
+  return (double)source->peak_bytes / (double)(subject == &tlsf ? reach : mem_heapsize());
+}
+
+int main(int argc, char **argv) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(trace) source = argc == 2 ? trace_read(argv[1], &error) : NULL;
+  if (!source)
+    errx(EXIT_FAILURE, "%s", error ? error->message : "expected one trace");
+  const lab_rules *rules = source->rules ? source->rules : &rules_table[RULES_CLASSIC];
+  if (memlib_open(trace_heap_limit(source, rules)) != 0)
+    err(EXIT_FAILURE, "cannot make a heap");
+
+  snug_heap_config config = {.alignment = rules->alignment};
+  allocator snug = strategy_allocator(&config);
+  racer racers[3] = {{"snug", &snug, utilization(source, &snug, rules->alignment), INFINITY},
+                     {"glibc", &glibc, 0, INFINITY}};
+  size_t count = 2;
+  if (tlsf_create_with_pool)
+    racers[count++] = (racer){"TLSF", &tlsf, utilization(source, &tlsf, TLSF_ALIGNMENT), INFINITY};
+
+  for (size_t turn = 0; turn < TURNS * count; turn++) {
+    racer *each = &racers[turn % count];
+    double seconds = timing_measure(source, each->subject, TIMING_BUDGET_SECONDS / 2).best;
+    each->seconds = MIN(each->seconds, seconds);
+  }
+  for (const racer *each = racers; each < racers + count; each++)
+    printf("%s %zu %g %f\n", each->name, source->op_count, each->seconds, each->utilization);
+  return EXIT_SUCCESS;
+}
