@@ -32,7 +32,7 @@ static double mean_utilization(const trace_result *results, size_t count, bool b
     sum += result_utilization(each);
     traces++;
   }
-  return traces ? sum / traces : 0;
+  return traces > 0 ? sum / traces : 0;
 }
 
 /* The harmonic mean is the speed that the traces would have together if all were equally long. */

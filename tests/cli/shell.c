@@ -17,7 +17,9 @@ static void restore_signals(void *data) {
 
 void assert_shell_at(const char *script, int status, const char *out, const char *err,
                      const char *file, int line) {
-  const char *arguments[] = {"bash", "-c", prelude, "bash", SOURCE_DIR, BUILD_DIR, script, NULL};
+  /* timeout ends the whole process group, so a script that hangs fails and leaves nothing. */
+  const char *arguments[] = {"timeout", "60",       "bash",    "-c",   prelude,
+                             "bash",    SOURCE_DIR, BUILD_DIR, script, NULL};
   g_autofree char *got_out = NULL, *got_err = NULL;
   int ending = 0;
   assert_true(g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, restore_signals,
