@@ -25,6 +25,8 @@
 
 #include "compiler.h"
 
+#include <snug/heap.h>
+
 enum {
   TAG_BYTES = 4,
   LINK_BYTES = 8, /* what an index may write at a free block's payload */
@@ -115,7 +117,12 @@ static SNUG_HOT void block_set_free(struct segment *segment, uint32_t block, uin
 
 static SNUG_HOT void block_set_follows_used(struct segment *segment, uint32_t block, bool used) {
   word *tag = block_tag(segment, block);
-  *tag = used ? *tag | TAG_PREVIOUS_USED : *tag & ~(uint32_t)TAG_PREVIOUS_USED;
+  uint32_t value = used ? *tag | TAG_PREVIOUS_USED : *tag & ~(uint32_t)TAG_PREVIOUS_USED;
+#ifdef SNUG_SHARED_TAGS
+  __atomic_store_n(tag, value, __ATOMIC_RELAXED);
+#else
+  *tag = value;
+#endif
 }
 
 static SNUG_HOT void block_mark(struct segment *segment, uint32_t block, bool marked) {
@@ -149,5 +156,27 @@ static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t bloc
   return !unlikely(before > block - segment->first || (before & TAG_FLAGS) ||
                    (*block_tag(segment, block - before) & ~(uint32_t)TAG_PREVIOUS_USED) != before);
 }
+
+/* What is wrong with taking `offset`, which is no slot, for a used block; or 0. */
+static SNUG_HOT int block_misuse(const struct segment *segment, size_t offset) {
+  if (unlikely(!segment_holds(segment, offset))) {
+    bool was_block = offset >= segment->top && offset < segment->end && !(offset & segment->mask);
+    return was_block ? SNUG_DOUBLE_FREE : SNUG_INVALID_POINTER;
+  }
+  if (unlikely(!block_is_used(segment, (uint32_t)offset)))
+    return SNUG_DOUBLE_FREE;
+  return block_is_sound(segment, (uint32_t)offset) ? 0 : SNUG_CORRUPT_HEAP;
+}
+
+#ifdef SNUG_SHARED_TAGS
+/* Whoever holds a used block may read its tag while a neighbour changes a flag in it. */
+static SNUG_HOT uint32_t block_size_unlocked(const struct segment *segment, uint32_t block) {
+  return __atomic_load_n(block_tag(segment, block), __ATOMIC_RELAXED) & ~(uint32_t)TAG_FLAGS;
+}
+
+static SNUG_HOT bool block_is_used_unlocked(const struct segment *segment, uint32_t block) {
+  return __atomic_load_n(block_tag(segment, block), __ATOMIC_RELAXED) & TAG_USED;
+}
+#endif
 
 #endif

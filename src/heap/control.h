@@ -42,17 +42,6 @@ static SNUG_HOT void heap_count_used(snug_heap *heap, uint32_t bytes) {
   heap->peak = heap->used > heap->peak ? heap->used : heap->peak;
 }
 
-/* What is wrong with taking `offset`, which is no slot, for a used block; or 0. */
-static SNUG_HOT int heap_misuse_of_block(const struct segment *segment, size_t offset) {
-  if (unlikely(!segment_holds(segment, offset))) {
-    bool was_block = offset >= segment->top && offset < segment->end && !(offset & segment->mask);
-    return was_block ? SNUG_DOUBLE_FREE : SNUG_INVALID_POINTER;
-  }
-  if (unlikely(!block_is_used(segment, (uint32_t)offset)))
-    return SNUG_DOUBLE_FREE;
-  return block_is_sound(segment, (uint32_t)offset) ? 0 : SNUG_CORRUPT_HEAP;
-}
-
 /* heap.c: malloc and free for a heap that is not plain, or when its fast path gives up. */
 void *snug_general_alloc(snug_heap *heap, size_t size, size_t alignment);
 void snug_general_free(snug_heap *heap, void *pointer);

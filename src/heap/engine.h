@@ -6,8 +6,6 @@
  * are block sizes, from engine_size_for. */
 #include "block.h"
 
-#include <snug/heap.h>
-
 /* An index of the free blocks. It never writes a tag. A block's tags are valid
  * when it is added and when it is removed. */
 static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size);
@@ -188,17 +186,28 @@ static inline uint32_t engine_gap(const struct segment *segment, uint32_t block,
   return gap && gap < MIN_BLOCK ? gap + alignment : gap;
 }
 
-/* Allocates at `phase` past a multiple of `alignment`, which is over the
- * segment's own and at most 1 GiB. */
-static inline uint32_t engine_alloc_aligned(struct segment *segment, uint32_t size,
-                                            uint32_t alignment, uint32_t phase) {
+/* A free block in which `size` bytes fit at such an address, or 0. `alignment`
+ * is over the segment's own and at most 1 GiB. */
+static inline uint32_t engine_find_aligned(struct segment *segment, uint32_t size,
+                                           uint32_t alignment, uint32_t phase) {
   /* The best fit often has the right address: it held such a block before. */
   uint32_t block = engine_find(segment, size);
   if (block && block_size(segment, block) - size < engine_gap(segment, block, alignment, phase))
     block = engine_find(segment, size + alignment + MIN_BLOCK);
+  return block;
+}
+
+static inline uint32_t engine_cut_aligned(struct segment *segment, uint32_t block, uint32_t size,
+                                          uint32_t alignment, uint32_t phase) {
   uint32_t gap = engine_gap(segment, block ? block : segment->top, alignment, phase);
   block = engine_cut(segment, block, gap + size);
   return block ? engine_drop_front(segment, block, gap) : 0;
+}
+
+static inline uint32_t engine_alloc_aligned(struct segment *segment, uint32_t size,
+                                            uint32_t alignment) {
+  uint32_t block = engine_find_aligned(segment, size, alignment, 0);
+  return engine_cut_aligned(segment, block, size, alignment, 0);
 }
 
 /* The size of the free block after the used block that ends at `next`, or 0. */

@@ -18,7 +18,7 @@ static struct live find_live(const snug_heap *heap, const void *pointer) {
     heap = heap->next;
 
   size_t offset = segment_offset(&heap->segment, pointer);
-  int misuse = config->strategy ? heap_misuse_of_block(&heap->segment, offset)
+  int misuse = config->strategy ? block_misuse(&heap->segment, offset)
                                 : snug_default_usable(heap, offset, &live.usable);
   if (misuse) {
     if (!config->on_misuse)

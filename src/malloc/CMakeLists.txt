@@ -1,0 +1,38 @@
+find_package(Threads REQUIRED)
+
+set(sources os.c lock.c report.c settings.c area.c pages.c arena.c budget.c slab.c direct.c
+            cache.c threads.c alloc.c malloc.c stats.c)
+
+# A static program keeps the C++ runtime's own operators, which call malloc.
+add_library(snug_malloc SHARED ${sources} new.c)
+add_library(snug_malloc_static STATIC ${sources})
+add_library(snug::malloc ALIAS snug_malloc)
+add_library(snug::malloc_static ALIAS snug_malloc_static)
+
+foreach(library snug_malloc snug_malloc_static)
+  string(REPLACE snug_ "" export_name ${library})
+  # One object, so that calls are inlined across files and a static link takes all or nothing.
+  set_target_properties(${library} PROPERTIES
+    OUTPUT_NAME snugmalloc EXPORT_NAME ${export_name} C_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
+  # A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
+  target_compile_options(${library} PRIVATE
+    -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -fno-plt
+    -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition -falign-functions=64)
+  target_link_libraries(${library} PRIVATE Threads::Threads)
+endforeach()
+
+set_target_properties(snug_malloc PROPERTIES VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(snug_malloc PRIVATE ${CMAKE_DL_LIBS})
+# now: no lazy binding inside malloc. initfirst: see register_fork_handlers.
+target_link_options(snug_malloc PRIVATE -fno-sanitize=all LINKER:-z,now,-z,nodelete,-z,initfirst)
+
+# The archive is used even by a program that allocates only through its libraries, and its inner
+# names cannot clash with that program's.
+target_link_options(snug_malloc_static INTERFACE LINKER:-u,malloc)
+add_custom_command(TARGET snug_malloc_static POST_BUILD
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden $<TARGET_FILE:snug_malloc_static>)

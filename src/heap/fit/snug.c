@@ -356,8 +356,8 @@ static SNUG_HOT uint32_t partial_slab_for(const struct segment *segment, size_t 
 uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment) {
   struct segment *segment = &heap->segment;
   if (alignment)
-    return tagged_adopt(
-        segment, engine_alloc_aligned(segment, engine_size_for(segment, bytes), alignment, 0));
+    return tagged_adopt(segment,
+                        engine_alloc_aligned(segment, engine_size_for(segment, bytes), alignment));
   uint32_t slab = partial_slab_for(segment, bytes);
   return slab ? slot_alloc(segment, slab, slot_size_for(segment, bytes))
               : tagged_alloc(segment, bytes);
@@ -390,7 +390,7 @@ void snug_default_release(snug_heap *heap, uint32_t offset) {
 
 static SNUG_APART void free_tagged(snug_heap *heap, void *pointer) {
   size_t offset = segment_offset(&heap->segment, pointer);
-  if (unlikely(heap_misuse_of_block(&heap->segment, offset)))
+  if (unlikely(block_misuse(&heap->segment, offset)))
     snug_general_free(heap, pointer);
   else
     tagged_release(&heap->segment, (uint32_t)offset);
@@ -418,8 +418,8 @@ int snug_default_usable(const snug_heap *heap, size_t offset, size_t *usable) {
   const struct segment *segment = &heap->segment;
   uint32_t slab = slab_holding(segment, offset);
   uint64_t bit;
-  int misuse = slab ? slot_find(segment, slab, (uint32_t)offset, &bit)
-                    : heap_misuse_of_block(segment, offset);
+  int misuse =
+      slab ? slot_find(segment, slab, (uint32_t)offset, &bit) : block_misuse(segment, offset);
   if (!misuse)
     *usable = slab ? slab_slot_size(slab_at(segment, slab))
                    : engine_usable(segment, block_size(segment, (uint32_t)offset));

@@ -1,0 +1,189 @@
+#include "alloc.h"
+
+#include "direct.h"
+#include "pages.h"
+#include "report.h"
+#include "threads.h"
+
+#include <errno.h>
+
+struct request {
+  size_t bytes, alignment;
+  bool zeroed;
+  bool is_growing; /* for a block that realloc moves */
+};
+
+/* Clears all of a tagged block but the pages that are known to be zeros. */
+static void zero_block(char *block, size_t bytes, const struct cut *cut) {
+  if (!cut->dirty) {
+    memset(block, 0, bytes);
+    return;
+  }
+  char *end = block + bytes;
+  char *pages = (char *)round_up((uintptr_t)block + LINK_BYTES, os_page());
+  char *pages_end = (char *)((uintptr_t)(end - TAG_BYTES) & ~(os_page() - 1));
+  if (pages >= pages_end) {
+    memset(block, 0, bytes);
+    return;
+  }
+  memset(block, 0, (size_t)(pages - block));
+  memset(cut->dirty, 0, (size_t)(cut->dirty_end - cut->dirty));
+  memset(pages_end, 0, (size_t)(end - pages_end));
+}
+
+static SNUG_HOT void *alloc_tagged(struct arena *arena, struct request request) {
+  struct cut cut = {.size = tagged_size_for(request.bytes),
+                    .alignment = request.alignment > ALIGNMENT ? (uint32_t)request.alignment : 0};
+  bool is_medium = !cut.alignment && cut.size > MAX_SLOT && cut.size <= MAX_MEDIUM;
+  void *block = is_medium ? cache_alloc_medium(cut.size) : NULL;
+  if (!block) {
+    if (!(block = arena_alloc(arena, &cut)))
+      return NULL;
+    *block_key_at(block) = 0;
+  }
+  if (request.zeroed)
+    zero_block(block, request.bytes, &cut);
+  return block;
+}
+
+/* Memory may be tied up in this thread's cache, in address space that is mapped
+ * and free, or in another arena; and a slab may not fit where one block does. */
+static SNUG_COLD void *alloc_at_last(struct request request) {
+  void *block = NULL;
+  if (request.bytes <= PTRDIFF_MAX) {
+    cache_empty();
+    arenas_trim();
+    bool fits_arena = request.bytes <= MAX_TAGGED && request.alignment <= MAX_TAGGED;
+    for (unsigned each = 0; fits_arena && !block && each < arena_count; each++)
+      block = alloc_tagged(&arenas[(own_arena + each) % arena_count], request);
+    if (!block)
+      block = direct_alloc(request.bytes, request.alignment);
+  }
+  if (!block)
+    errno = ENOMEM;
+  return block;
+}
+
+static SNUG_HOT void *alloc_large(struct request request) {
+  void *block = NULL;
+  thread_cache();
+  if (request.alignment <= MAX_TAGGED &&
+      (request.bytes <= MAX_MEDIUM || !direct_suits(request.bytes, request.is_growing)))
+    block = alloc_tagged(thread_arena(), request);
+  else if (request.bytes <= PTRDIFF_MAX)
+    block = direct_alloc(request.bytes, request.alignment);
+  return block ? block : alloc_at_last(request);
+}
+
+static void *alloc_slot(struct request request) {
+  size_t class = class_for(at_least(request.bytes, 1));
+  void *block = cache_pop(own_cache, class);
+  if (!block)
+    block = cache_alloc_slot(class);
+  return block ? block : alloc_at_last(request);
+}
+
+SNUG_APART void *alloc_slowly(size_t bytes) {
+  struct request request = {.bytes = bytes};
+  return bytes <= MAX_SLOT ? alloc_slot(request) : alloc_large(request);
+}
+
+void *alloc_aligned(size_t bytes, size_t alignment) {
+  struct request request = {.bytes = bytes, .alignment = alignment};
+  if (bytes > MAX_SLOT || alignment > MAX_SLOT)
+    return alloc_large(request);
+  request.bytes = round_up(at_least(bytes, 1), alignment);
+  return alloc_slot(request);
+}
+
+void *alloc_zeroed(size_t bytes) {
+  if (bytes > MAX_SLOT)
+    return alloc_large((struct request){.bytes = bytes, .zeroed = true});
+  void *block = alloc_block(bytes);
+  return block ? memset(block, 0, bytes) : NULL;
+}
+
+/* A live block can hold its key by chance, so the key alone convicts nobody. */
+static SNUG_COLD void confirm_live(const void *block) {
+  bool is_free = slab_entry(block) ? threads_have_cached(block) || slab_slot_is_free(block)
+                                   : threads_have_cached(block) || !arena_holds(block);
+  if (is_free)
+    report_misuse(SNUG_DOUBLE_FREE, block);
+  *block_key_at(block) = 0;
+}
+
+/* The usable size of a block in the heap, after the checks that need no lock. */
+static SNUG_HOT size_t checked_usable(const void *block, uint32_t entry) {
+  const struct area *area = area_of(block);
+  uint32_t offset = area_offset(block);
+  if (unlikely(entry ? !entry_has_slot(entry, block)
+                     : offset % ALIGNMENT || offset < area->segment.first))
+    report_misuse(SNUG_INVALID_POINTER, block);
+  if (unlikely(block_has_key(block)))
+    confirm_live(block);
+  if (entry)
+    return entry_class(entry) * ALIGNMENT;
+  uint32_t size = tagged_size(block);
+  if (unlikely(!block_is_used_unlocked(&area->segment, offset)))
+    report_misuse(SNUG_DOUBLE_FREE, block);
+  if (unlikely(size % ALIGNMENT || size - 1 >= relaxed_load(&area->mapped) - offset))
+    report_misuse(SNUG_CORRUPT_HEAP, block);
+  return size - TAG_BYTES;
+}
+
+SNUG_APART void free_slowly(void *pointer) {
+  if (!in_heap(pointer)) {
+    direct_free(pointer);
+    return;
+  }
+  uint32_t entry = slab_entry(pointer);
+  size_t size = checked_usable(pointer, entry) + TAG_BYTES;
+  if (entry)
+    cache_free_slot(entry_class(entry), pointer);
+  else if (size <= MAX_SLOT || size > MAX_MEDIUM || !cache_free_medium(pointer, (uint32_t)size))
+    arena_free(pointer);
+}
+
+size_t alloc_usable(const void *pointer) {
+  return in_heap(pointer) ? checked_usable(pointer, slab_entry(pointer)) : direct_size(pointer);
+}
+
+/* Moves a block that has `usable` bytes. One that shrinks can always stay. */
+static SNUG_HOT void *move_block(void *pointer, size_t usable, size_t bytes) {
+  void *block = bytes <= MAX_SLOT
+                    ? alloc_block(bytes)
+                    : alloc_large((struct request){.bytes = bytes, .is_growing = bytes > usable});
+  if (unlikely(!block))
+    return bytes <= usable ? pointer : NULL;
+  memcpy(block, pointer, at_most(usable, bytes));
+  free_block(pointer);
+  return block;
+}
+
+static SNUG_APART void *resize_large(void *pointer, size_t bytes) {
+  size_t usable = alloc_usable(pointer);
+  if (bytes <= usable && usable - bytes < usable / 16)
+    return pointer;
+  if (bytes > MAX_SLOT && bytes <= PTRDIFF_MAX) {
+    if (!in_heap(pointer)) {
+      void *block = bytes > MAX_MEDIUM ? direct_resize(pointer, bytes) : NULL;
+      if (block)
+        return block;
+    } else if (bytes <= MAX_TAGGED &&
+               arena_resize(pointer, tagged_size_for(bytes), !direct_suits(bytes, true))) {
+      return pointer;
+    }
+  }
+  return move_block(pointer, usable, bytes);
+}
+
+void *alloc_resize(void *pointer, size_t bytes) {
+  uint32_t entry = in_area(pointer) ? slab_entry(pointer) : 0;
+  if (!entry)
+    return resize_large(pointer, bytes);
+  /* A slot stays unless a move would free a quarter of it. */
+  size_t usable = checked_usable(pointer, entry);
+  if (bytes <= usable && 4 * round_up(bytes, ALIGNMENT) > 3 * usable)
+    return pointer;
+  return move_block(pointer, usable, bytes);
+}

@@ -1,0 +1,43 @@
+/* Allocating and freeing a block of any kind: the two fast paths, and the calls
+ * behind them. A failure is NULL with errno set to ENOMEM. */
+#ifndef SNUG_ALLOC_H
+#define SNUG_ALLOC_H
+
+#include "cache.h"
+
+#pragma GCC visibility push(hidden)
+
+/* `alignment` is a power of two. */
+void *alloc_aligned(size_t bytes, size_t alignment);
+void *alloc_zeroed(size_t bytes);
+void *alloc_slowly(size_t bytes);
+void free_slowly(void *pointer);
+/* These two take no NULL. */
+void *alloc_resize(void *pointer, size_t bytes);
+size_t alloc_usable(const void *pointer);
+
+/* A cached block, or NULL. */
+static SNUG_HOT void *alloc_cached(size_t bytes) {
+  return unlikely(bytes > MAX_SLOT) ? NULL : cache_pop(own_cache, class_for(bytes));
+}
+
+static SNUG_HOT void *alloc_block(size_t bytes) {
+  void *block = alloc_cached(bytes);
+  return unlikely(!block) ? alloc_slowly(bytes) : block;
+}
+
+/* A block that is in no slab has class 0, whose stack is always full. */
+static SNUG_HOT void free_block(void *pointer) {
+  if (!unlikely(!in_area(pointer))) {
+    uint32_t entry = slab_entry(pointer);
+    if (!unlikely(!entry_has_slot(entry, pointer)) &&
+        cache_push(own_cache, entry_class(entry), pointer))
+      return;
+  }
+  if (pointer)
+    free_slowly(pointer);
+}
+
+#pragma GCC visibility pop
+
+#endif

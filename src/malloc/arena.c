@@ -1,0 +1,135 @@
+#include "arena.h"
+
+#include "budget.h"
+#include "pages.h"
+
+/* An arena tells the budget of a change of this much: less traffic between
+ * cores, for totals that are out by as much for each arena. */
+#define TELL_STEP (128 * KIB)
+
+struct arena arenas[MAX_ARENAS];
+unsigned arena_count;
+
+void arenas_init(void) {
+  arena_count = (unsigned)at_most(os_cores(), MAX_ARENAS);
+}
+
+static void arena_tell(struct arena *arena) {
+  budget_add(arena->used - arena->told_used, arena->idle - arena->told_idle);
+  arena->told_used = arena->used;
+  arena->told_idle = arena->idle;
+}
+
+void arena_leave(struct arena *arena) {
+  bool changed = arena->used - arena->told_used + TELL_STEP > 2 * TELL_STEP ||
+                 arena->idle - arena->told_idle + TELL_STEP > 2 * TELL_STEP || budget_is_limited();
+  if (changed)
+    arena_tell(arena);
+  lock_leave(&arena->lock);
+  if (changed)
+    budget_enforce();
+}
+
+/* Memory that is mapped comes first, in any area; then growth; then a new area. */
+static SNUG_APART void *cut_elsewhere(struct arena *arena, struct cut *cut) {
+  struct area **link = NULL;
+  for (int may_grow = 0; may_grow < 2; may_grow++)
+    for (link = &arena->areas; *link; link = &(*link)->next) {
+      void *pointer = area_alloc(*link, cut, may_grow);
+      if (pointer)
+        return pointer;
+    }
+  *link = area_create(arena, cut);
+  return *link ? area_alloc(*link, cut, false) : NULL;
+}
+
+void *arena_cut(struct arena *arena, struct cut *cut) {
+  if (unlikely(!budget_allows(arena->used - arena->told_used + cut->size)))
+    return NULL;
+  void *pointer = arena->current ? area_alloc(arena->current, cut, false) : NULL;
+  if (unlikely(!pointer)) {
+    if (!(pointer = cut_elsewhere(arena, cut)))
+      return NULL;
+    arena->current = area_of(pointer);
+  }
+  arena->used += tagged_size(pointer);
+  return pointer;
+}
+
+void arena_release(struct arena *arena, void *pointer) {
+  arena->used -= area_free(pointer);
+}
+
+void *arena_alloc(struct arena *arena, struct cut *cut) {
+  arena_enter(arena);
+  void *pointer = arena_cut(arena, cut);
+  arena_leave(arena);
+  return pointer;
+}
+
+void arena_free(void *pointer) {
+  struct arena *arena = area_of(pointer)->arena;
+  arena_enter(arena);
+  arena_release(arena, pointer);
+  arena_leave(arena);
+}
+
+bool arena_holds(const void *pointer) {
+  struct area *area = area_of(pointer);
+  arena_enter(area->arena);
+  bool is_used = !block_misuse(&area->segment, area_offset(pointer));
+  arena_leave(area->arena);
+  return is_used;
+}
+
+bool arena_resize(void *pointer, uint32_t size, bool may_grow) {
+  struct arena *arena = area_of(pointer)->arena;
+  if (size > tagged_size(pointer) && !budget_allows(size - tagged_size(pointer)))
+    return false;
+  arena_enter(arena);
+  arena->used -= area_resize(pointer, size, may_grow);
+  arena->used += tagged_size(pointer);
+  arena_leave(arena);
+  return tagged_size(pointer) >= size;
+}
+
+static size_t arena_purge(struct arena *arena, size_t bytes, bool trim) {
+  size_t purged = 0;
+  arena_enter(arena);
+  for (struct area *area = arena->areas; area && purged < bytes; area = area->next) {
+    purged += pages_purge(area, ((bytes - purged - 1) >> os_page_shift) + 1) << os_page_shift;
+    if (trim)
+      area_trim(area);
+  }
+  arena_tell(arena);
+  lock_leave(&arena->lock);
+  return purged;
+}
+
+/* The arena with the most idle pages goes first, whoever uses it: its threads
+ * may be asleep or gone. */
+size_t arenas_purge(size_t bytes) {
+  size_t idle[MAX_ARENAS], purged = 0;
+  unsigned count = arena_count;
+  for (unsigned each = 0; each < count; each++) {
+    arena_enter(&arenas[each]);
+    idle[each] = arenas[each].idle;
+    lock_leave(&arenas[each].lock);
+  }
+  for (unsigned round = 0; round < count && purged < bytes; round++) {
+    unsigned most = 0;
+    for (unsigned each = 1; each < count; each++)
+      most = idle[each] > idle[most] ? each : most;
+    if (idle[most])
+      purged += arena_purge(&arenas[most], bytes - purged, false);
+    idle[most] = 0;
+  }
+  return purged;
+}
+
+size_t arenas_trim(void) {
+  size_t purged = 0;
+  for (unsigned each = 0; each < arena_count; each++)
+    purged += arena_purge(&arenas[each], SIZE_MAX, true);
+  return purged;
+}

@@ -1,0 +1,40 @@
+/* The totals over all arenas and direct blocks, and the two rules on them: how
+ * much may be in use, and how much may be kept idle. */
+#ifndef SNUG_BUDGET_H
+#define SNUG_BUDGET_H
+
+#include "settings.h"
+
+#pragma GCC visibility push(hidden)
+
+/* These only steer, and guard no other memory, so all accesses are relaxed. */
+struct budget {
+  _Alignas(128) _Atomic size_t used;
+  _Atomic size_t idle;
+  _Atomic size_t peak;        /* of `used` */
+  _Atomic size_t purged_peak; /* `peak` when it last caused a purge */
+  _Atomic size_t stuck;       /* idle bytes that the kernel would not take, being locked */
+};
+
+extern struct budget budget;
+
+static SNUG_HOT bool budget_is_limited(void) {
+  return unlikely(relaxed_load(&settings.limit));
+}
+
+static SNUG_HOT bool budget_allows(size_t more) {
+  return !budget_is_limited() || relaxed_load(&budget.used) + more <= relaxed_load(&settings.limit);
+}
+
+/* A decrease is given as its wrapped negative. */
+void budget_add(size_t used, size_t idle);
+
+/* The most idle bytes that may be kept now. */
+size_t budget_keep(void);
+
+/* Purges if more than that are idle. No lock may be held. */
+void budget_enforce(void);
+
+#pragma GCC visibility pop
+
+#endif

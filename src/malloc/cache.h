@@ -1,0 +1,89 @@
+/* A thread's cache: for each class, a stack of free blocks that malloc and free
+ * use with no lock, whichever arena the blocks came from.
+ *
+ *   | NULL | block | block | ... |      |
+ *          ^ base                ^ top  ^ limit
+ *
+ * Only the owner writes a cache. Other threads read one for the statistics and
+ * to confirm a double free; they hold threads_lock, as the owner does when it
+ * replaces a stack, and need no order among the loads, so all are relaxed.
+ * A block passes between threads only through the program's own synchronization
+ * or through an arena's lock. */
+#ifndef SNUG_CACHE_H
+#define SNUG_CACHE_H
+
+#include "slab.h"
+
+#pragma GCC visibility push(hidden)
+
+enum {
+  /* After the classes come stacks for tagged blocks, 8 to each power of two. */
+  MEDIUM_BITS = 3,
+  MAX_MEDIUM = 32 * 1024 + ALIGNMENT,
+  STACKS = CLASSES + (5 << MEDIUM_BITS) + 1
+};
+
+struct cache {
+  _Atomic(void **) top[STACKS];
+  void **limit[STACKS];
+  void **base[STACKS];
+  bool draining[CLASSES]; /* uncached until the next malloc of the class */
+  _Atomic size_t medium_bytes;
+  struct cache *next, **link; /* among all caches */
+};
+
+/* Never NULL: a thread without a cache has one whose stacks are empty and full. */
+extern THREAD_LOCAL struct cache *own_cache;
+extern const struct cache no_cache;
+
+/* A free block holds this key from when it is freed until it is reused, so the
+ * fast path of free can suspect a double free with one load. */
+static SNUG_HOT uintptr_t block_key(const void *block) {
+  return (uintptr_t)block ^ os_secret;
+}
+
+static SNUG_HOT uintptr_t *block_key_at(const void *block) {
+  return (uintptr_t *)block + 1;
+}
+
+static SNUG_HOT bool block_has_key(const void *block) {
+  return *block_key_at(block) == block_key(block);
+}
+
+static SNUG_HOT void *cache_pop(struct cache *cache, size_t stack) {
+  void **top = relaxed_load(&cache->top[stack]);
+  void *block = top[-1];
+  if (unlikely(!block))
+    return NULL;
+  relaxed_store(&cache->top[stack], top - 1);
+  *block_key_at(block) = 0;
+  return block;
+}
+
+/* Fails if the stack is full or the block has its key already. */
+static SNUG_HOT bool cache_push(struct cache *cache, size_t stack, void *block) {
+  void **top = relaxed_load(&cache->top[stack]);
+  if (unlikely(top == cache->limit[stack]) || unlikely(block_has_key(block)))
+    return false;
+  *block_key_at(block) = block_key(block);
+  *top = block;
+  relaxed_store(&cache->top[stack], top + 1);
+  return true;
+}
+
+static inline size_t cache_count(const struct cache *cache, size_t stack) {
+  return (size_t)(relaxed_load(&cache->top[stack]) - cache->base[stack]);
+}
+
+/* The slow paths, for a slot of `class` and for a tagged block of `size`. */
+void *cache_alloc_slot(size_t class);
+void cache_free_slot(size_t class, void *block);
+void *cache_alloc_medium(uint32_t size);
+bool cache_free_medium(void *block, uint32_t size);
+
+/* Returns this thread's cached blocks to their arenas. */
+void cache_empty(void);
+
+#pragma GCC visibility pop
+
+#endif

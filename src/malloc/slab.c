@@ -1,0 +1,231 @@
+#include "slab.h"
+
+#include "../heap/slots.h"
+#include "report.h"
+
+enum {
+  /* Larger slabs have fewer descriptors; smaller ones empty sooner. */
+  MAX_SLAB = 8 * FRAME,
+  SLAB_STEP = FRAME / 2,
+  /* A slab takes a hole smaller than it wants only if this many slots fit. */
+  SLOTS_IN_HOLE = 16,
+  /* A slab with so few used slots is about to empty. */
+  LAST_SLOTS = 2
+};
+
+struct slab {
+  uintptr_t seal; /* first, where an overflow from the block below arrives */
+  struct slab *next, *previous;
+  uint32_t words; /* a bit for each word of `free` that is not 0 */
+  uint16_t first; /* from here to the first slot */
+  uint16_t inverse;
+  uint16_t slots, used;
+  uint16_t class;
+  slot_bits free[];
+};
+
+uint32_t class_reciprocal[CLASSES];
+
+void slabs_init(void) {
+  for (uint32_t class = 1; class < CLASSES; class ++)
+    class_reciprocal[class] = (uint32_t)(((uint64_t)1 << 32) / (class * ALIGNMENT) + 1);
+}
+
+static SNUG_HOT struct slab *slab_checked(struct slab *slab) {
+  if (unlikely(slab->seal != ((uintptr_t)slab ^ os_secret)))
+    report_misuse(SNUG_CORRUPT_HEAP, slab);
+  return slab;
+}
+
+static SNUG_HOT struct slab *slab_of(const void *slot) {
+  uintptr_t frame = (uintptr_t)slot / FRAME - (uint8_t)(slab_entry(slot) >> 8);
+  return (struct slab *)(frame * FRAME + ALIGNMENT);
+}
+
+static SNUG_HOT char *slab_first(const struct slab *slab) {
+  return (char *)slab + slab->first;
+}
+
+static SNUG_HOT uint32_t slab_index(const struct slab *slab, const void *slot) {
+  return slot_index((uint32_t)((const char *)slot - slab_first(slab)), slab->inverse);
+}
+
+static size_t slab_bytes(const struct slab *slab) {
+  return ALIGNMENT + slab->first + (size_t)slab->slots * slab->class * ALIGNMENT;
+}
+
+/* A slab goes to the back, so that more of it is freed before it is used again. */
+static void ring_add(struct slab_class *class, struct slab *slab) {
+  struct slab *front = class->partial;
+  slab->next = front ? front : slab;
+  slab->previous = front ? slab_checked(front)->previous : slab;
+  slab->next->previous = slab->previous->next = slab;
+  class->partial = slab->next;
+}
+
+static void ring_remove(struct slab_class *class, struct slab *slab) {
+  slab->next->previous = slab->previous;
+  slab->previous->next = slab->next;
+  if (class->partial == slab)
+    class->partial = slab->next == slab ? NULL : slab->next;
+}
+
+/* How many slots fit in a slab of `bytes`, each with its bit. */
+static uint32_t slots_in(uint32_t bytes, uint32_t size) {
+  return (bytes - ALIGNMENT - (uint32_t)sizeof(struct slab) - 8) * 8 / (8 * size + 1);
+}
+
+/* Of the sizes near that which the class's demand calls for, the one that wastes least. */
+static uint32_t slab_size(const struct slab_class *class, uint32_t size) {
+  uint32_t slabs = (uint32_t)at_most(class->slabs, UINT32_MAX);
+  uint32_t wanted = slots_wanted(slabs, FRAME, SLAB_STEP, MAX_SLAB) / FRAME * FRAME;
+  uint32_t best = wanted, best_slots = slots_in(best, size);
+  for (uint32_t bytes = wanted - FRAME; 2 * bytes > wanted; bytes -= FRAME) {
+    uint32_t slots = slots_in(bytes, size);
+    if (slots * best > best_slots * bytes) {
+      best = bytes;
+      best_slots = slots;
+    }
+  }
+  return best;
+}
+
+static void slab_enter_in_map(const struct slab *slab, bool present) {
+  uint32_t *entry = &area_of(slab)->slab_map[area_offset(slab) / FRAME];
+  /* Rounded down, and one more for the low bits, so that a slot's product is just above. */
+  uint32_t phase =
+      ((uint32_t)(uintptr_t)slab_first(slab) * class_reciprocal[slab->class] >> 16) - 1;
+  for (uint32_t frame = 0; frame < slab_bytes(slab) / FRAME; frame++)
+    entry[frame] = present ? phase << 16 | frame << 8 | slab->class : 0;
+}
+
+static SNUG_APART struct slab *slab_make(struct arena *arena, size_t class_index) {
+  struct slab_class *class = &arena->classes[class_index];
+  uint32_t size = (uint32_t)class_index * ALIGNMENT;
+  struct cut cut = {.size = slab_size(class, size), .alignment = FRAME};
+  cut.least = (uint32_t)at_most(round_up(SLOTS_IN_HOLE * size, FRAME), cut.size);
+  struct slab *slab = arena_cut(arena, &cut);
+  if (!slab)
+    return NULL;
+
+  uint32_t bytes = tagged_size(slab) / FRAME * FRAME, slots = slots_in(bytes, size);
+  uint32_t words = (slots + SLOTS_PER_WORD - 1) / SLOTS_PER_WORD;
+  *slab = (struct slab){.seal = (uintptr_t)slab ^ os_secret,
+                        .words = (uint32_t)slots_all(words),
+                        .first = (uint16_t)(bytes - ALIGNMENT - slots * size),
+                        .inverse = slot_inverse(size),
+                        .slots = (uint16_t)slots,
+                        .class = (uint16_t)class_index};
+  memset(slab->free, 0xff, words * sizeof *slab->free);
+  slab->free[words - 1] = slots_all(slots - (words - 1) * SLOTS_PER_WORD);
+  slab_enter_in_map(slab, true);
+  ring_add(class, slab);
+  class->slabs++;
+  class->slots += slots;
+  arena->slab_bytes += tagged_size(slab);
+  return slab;
+}
+
+static SNUG_APART void slab_release(struct arena *arena, struct slab *slab) {
+  struct slab_class *class = &arena->classes[slab->class];
+  ring_remove(class, slab);
+  slab_enter_in_map(slab, false);
+  class->slabs--;
+  class->slots -= slab->slots;
+  arena->slab_bytes -= tagged_size(slab);
+  arena_release(arena, slab);
+}
+
+/* Fills the array downwards from `top` to `floor`, or until the slab is full. */
+static SNUG_HOT void **slab_take(struct slab *slab, void **top, void **floor) {
+  size_t size = (size_t)slab->class * ALIGNMENT;
+  size_t count = at_most((size_t)(top - floor), (size_t)slab->slots - slab->used);
+  slab->used = (uint16_t)(slab->used + count);
+  for (floor = top - count; top != floor;) {
+    uint32_t at = lowest_bit(slab->words);
+    char *base = slab_first(slab) + at * size * SLOTS_PER_WORD;
+    slot_bits free = slab->free[at];
+    do
+      *--top = base + slots_take(&free) * size;
+    while (free && top != floor);
+    slab->free[at] = free;
+    slab->words ^= (uint32_t)!free << at;
+  }
+  return top;
+}
+
+size_t slabs_take(struct arena *arena, size_t class_index, void **end, size_t count) {
+  struct slab_class *class = &arena->classes[class_index];
+  void **top = end, **floor = end - count;
+  arena_enter(arena);
+  /* A new slab only for a call that would get nothing without one. */
+  while (top != floor && (class->partial || (top == end && slab_make(arena, class_index)))) {
+    struct slab *slab = slab_checked(class->partial);
+    top = slab_take(slab, top, floor);
+    if (!slab->words)
+      ring_remove(class, slab);
+  }
+  class->taken += (size_t)(end - top);
+  arena_leave(arena);
+  return (size_t)(end - top);
+}
+
+/* Frees the run of slots from `slots` on that lie in `slab`; returns its end. */
+static SNUG_HOT void **slab_give(struct slab *slab, void **slots, void **end) {
+  char *first = slab_first(slab);
+  uint32_t span = (uint32_t)slab->slots * slab->class * ALIGNMENT, inverse = slab->inverse;
+  uint32_t words = slab->words;
+  size_t offset = (size_t)((char *)*slots - first);
+  if (unlikely(offset >= span))
+    report_misuse(SNUG_DOUBLE_FREE, *slots);
+  do {
+    uint32_t index = slot_index((uint32_t)offset, inverse), at = index / SLOTS_PER_WORD;
+    if (unlikely(slab->free[at] & slot_bit(index)))
+      report_misuse(SNUG_DOUBLE_FREE, *slots);
+    slab->free[at] |= slot_bit(index);
+    words |= 1U << at;
+  } while (++slots != end && (offset = (uintptr_t)*slots - (uintptr_t)first) < span);
+  slab->words = words;
+  return slots;
+}
+
+size_t slabs_give(void **slots, size_t count) {
+  size_t thinned = 0;
+  /* One arena at a time; the slots of the others gather at the front. */
+  for (void **end = slots + count, **others; end != slots; end = others) {
+    struct arena *arena = area_of(*slots)->arena;
+    struct slab_class *class = &arena->classes[entry_class(slab_entry(*slots))];
+    others = slots;
+    arena_enter(arena);
+    for (void **at = slots; at != end;) {
+      if (area_of(*at)->arena != arena) {
+        *others++ = *at++;
+        continue;
+      }
+      struct slab *slab = slab_checked(slab_of(*at));
+      if (!slab->words)
+        ring_add(class, slab);
+      void **next = slab_give(slab, at, end);
+      slab->used = (uint16_t)(slab->used - (next - at));
+      at = next;
+      if (unlikely(slab->used <= LAST_SLOTS)) {
+        thinned += slab_bytes(slab);
+        if (!slab->used)
+          slab_release(arena, slab);
+      }
+    }
+    class->taken -= (size_t)(end - others);
+    arena_leave(arena);
+  }
+  return thinned;
+}
+
+bool slab_slot_is_free(const void *pointer) {
+  struct arena *arena = area_of(pointer)->arena;
+  arena_enter(arena);
+  const struct slab *slab = slab_checked(slab_of(pointer));
+  uint32_t index = slab_index(slab, pointer);
+  bool is_free = slab->free[index / SLOTS_PER_WORD] & slot_bit(index);
+  arena_leave(arena);
+  return is_free;
+}

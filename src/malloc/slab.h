@@ -1,0 +1,62 @@
+/* The drop-in's slabs. A slab is a used block of whole frames:
+ *
+ *   | tag | descriptor, bits | slack | slot | slot | ... | slot |
+ *   ^ a frame's start                           a frame's end ^
+ *
+ * Since the slots end at a frame's end, each is aligned to the largest power of
+ * two that divides its size.
+ *
+ * The slab map has an entry for each frame, 0 unless it is in a slab, from which
+ * free learns all that it needs without a look at the descriptor:
+ *
+ *   bits 0-7    the class
+ *   bits 8-15   how many frames into the slab this one is
+ *   bits 16-31  the top of (the first slot's address * the class's reciprocal)
+ *
+ * With the reciprocal 2^32 / size + 1, the low 32 bits of address * reciprocal
+ * move by at most `size` from one slot to the next, and by 2^22 or more for
+ * each byte between slots. So one multiplication tells whether an address is
+ * the start of a slot. */
+#ifndef SNUG_SLAB_H
+#define SNUG_SLAB_H
+
+#include "arena.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Set by slabs_init; 0 for class 0. */
+extern uint32_t class_reciprocal[CLASSES];
+
+void slabs_init(void);
+
+static SNUG_HOT size_t class_for(size_t bytes) {
+  return (bytes + ALIGNMENT - 1) / ALIGNMENT;
+}
+
+/* `pointer` is in an area. */
+static SNUG_HOT uint32_t slab_entry(const void *pointer) {
+  return area_of(pointer)->slab_map[area_offset(pointer) / FRAME];
+}
+
+static SNUG_HOT size_t entry_class(uint32_t entry) {
+  return (uint8_t)entry;
+}
+
+/* True also for the entry 0. */
+static SNUG_HOT bool entry_has_slot(uint32_t entry, const void *pointer) {
+  return (uint32_t)(uintptr_t)pointer * class_reciprocal[entry_class(entry)] - entry < 1U << 18;
+}
+
+/* Puts up to `count` free slots below `end`, the lowest address last; gives how many. */
+size_t slabs_take(struct arena *arena, size_t class, void **end, size_t count);
+
+/* Frees slots of one class, from any arenas, and leaves the array in disorder.
+ * Returns the bytes of the slabs that were, or were all but, emptied. */
+size_t slabs_give(void **slots, size_t count);
+
+/* Whether the slot is free in its slab, as opposed to live or in a cache. */
+bool slab_slot_is_free(const void *pointer);
+
+#pragma GCC visibility pop
+
+#endif
