@@ -137,6 +137,10 @@ void report_notes(const GPtrArray *cards) {
     for (const trace_result *each = card->results; each < card->results + card->count; each++) {
       if (each->fault)
         note("%s failed: %s", card->allocator, each->fault);
+      else if (each->source->rules && each->heap_bytes > card->rules->heap_limit)
+        note("%s: %s took a heap of %" PRIu64 " bytes; the %s driver would fail it at %zu",
+             each->source->path, card->allocator, each->heap_bytes, card->rules->name,
+             card->rules->heap_limit);
       noisy += spread(each->seconds) > NOISY_SPREAD;
       results++;
     }

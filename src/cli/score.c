@@ -11,7 +11,7 @@
 /* Returns false, having said why, if snug itself lacks the memory. */
 static bool measure(trace_result *result, const allocator *subject, const lab_rules *rules) {
   const trace *source = result->source;
-  if (!traces_open_heap(source, traces_heap_limit(source, rules)))
+  if (!traces_open_heap(source, traces_strategy_heap_limit(source, rules)))
     return false;
   replay_fault fault = replay_verify(source, subject, rules->alignment);
   result->heap_bytes = mem_heapsize();

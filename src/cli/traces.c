@@ -41,6 +41,10 @@ uint64_t traces_heap_limit(const trace *source, const lab_rules *rules) {
   return heap_limit ? heap_limit : trace_heap_limit(source, rules);
 }
 
+uint64_t traces_strategy_heap_limit(const trace *source, const lab_rules *rules) {
+  return heap_limit ? heap_limit : trace_ample_heap(source, rules->alignment);
+}
+
 bool traces_open_heap(const trace *source, uint64_t limit) {
   uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * mem_pagesize();
   if (source->peak_bytes > memory)

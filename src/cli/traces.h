@@ -13,6 +13,10 @@ extern const lab_rules *rules_option;
 extern const GOptionEntry heap_limit_options[];
 uint64_t traces_heap_limit(const trace *source, const lab_rules *rules);
 
+/* For our own strategies: that option's, else an ample one. Passing the lab's limit is then a
+ * result to show, not a fault; buddy does so on the classic traces. */
+uint64_t traces_strategy_heap_limit(const trace *source, const lab_rules *rules);
+
 /* Opens memlib for a replay of `source`. */
 bool traces_open_heap(const trace *source, uint64_t limit);
 

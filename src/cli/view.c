@@ -37,7 +37,7 @@ static const GOptionEntry view_options[] = {
 /* Returns false, having said why, if there is no heap to draw. */
 static bool film_strategy(film *reel, strategy_choice choice, const lab_rules *rules) {
   const trace *source = reel->source;
-  if (!traces_open_heap(source, traces_heap_limit(source, rules)))
+  if (!traces_open_heap(source, traces_strategy_heap_limit(source, rules)))
     return false;
   choice.config.alignment = rules->alignment;
   allocator subject = strategy_allocator(&choice.config);

@@ -50,6 +50,35 @@ TEST(a_trace_past_the_lab_limit_is_scored) {
   assert_shell("printf '99 1 1 1\\na 0 30000000\\n' | snug score -", 0, "*Perf index*", "*");
 }
 
+TEST(a_strategy_that_passes_the_lab_limit_gets_a_note) {
+  assert_shell("printf '99 1 1 1\\na 0 17000000\\n' | snug score --strategy buddy -", 0,
+               "*Perf index*", "*buddy took a heap of * the classic driver would fail it at *");
+}
+
+TEST(all_is_a_ladder_from_the_simplest_strategy_to_snug) {
+  assert_shell("snug gen phases --ops 500 | snug score --strategy all --textbook - |"
+               "awk 'NR == 2 { print } NR > 4 { printf \"%s \", $1 }'",
+               0,
+               "settings: footers-always, grow-by-chunk, realloc-by-copy\n"
+               "implicit-first implicit-next implicit-best explicit-lifo explicit-address "
+               "segregated tree buddy snug ",
+               "*");
+}
+
+/* Prints whether `flag` makes the heap larger on a trace. */
+#define COSTS_SPACE(flag, ops)                                                                     \
+  "printf '" ops "' >t; heap() { snug score --strategy tree \"$@\" t |"                            \
+  "awk '$1 == \"t\" { print $4 }'; }; echo $(($(heap " flag ") > $(heap)))"
+
+TEST(each_setting_reaches_the_heap) {
+  assert_shell(COSTS_SPACE("--footers-always", "a 0 100\\na 1 100\\n"), 0, "1\n", "*");
+  assert_shell(COSTS_SPACE("--grow-by-chunk", "a 0 100\\n"), 0, "1\n", "*");
+  assert_shell(COSTS_SPACE("--realloc-by-copy", "a 0 100\\nr 0 200\\n"), 0, "1\n", "*");
+  assert_shell("echo a 0 8 | snug score --strategy tree --defer-coalescing --json -" QUERY(
+                   "r[\"settings\"]"),
+               0, "defer-coalescing\n", "*");
+}
+
 TEST(running_out_of_heap_is_the_allocators_fault) {
   assert_shell("printf 'a 0 600\\na 1 600\\n' >t; snug score --heap-limit 1K t", 1,
                "*FAILED\n\nFailed 1 of 1 traces: 0/100\n",
@@ -86,6 +115,9 @@ int main(void) {
       cmocka_unit_test(json_has_the_figures_of_each_trace),
       cmocka_unit_test(json_takes_any_file_name),
       cmocka_unit_test(a_trace_past_the_lab_limit_is_scored),
+      cmocka_unit_test(a_strategy_that_passes_the_lab_limit_gets_a_note),
+      cmocka_unit_test(all_is_a_ladder_from_the_simplest_strategy_to_snug),
+      cmocka_unit_test(each_setting_reaches_the_heap),
       cmocka_unit_test(running_out_of_heap_is_the_allocators_fault),
       cmocka_unit_test(skips_a_trace_for_an_emulated_heap),
       cmocka_unit_test(names_every_bad_file_and_scores_none),

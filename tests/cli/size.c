@@ -11,6 +11,10 @@ TEST(the_smallest_size_is_exact_for_a_short_trace) {
                0, "2000 True True True\n", "");
 }
 
+TEST(sizes_every_strategy_by_default) {
+  assert_shell(MAKE_TRACE "snug size t | grep -c '^[a-z-]*  *[0-9][0-9]* .*%'", 0, "9\n", "");
+}
+
 TEST(a_larger_alignment_needs_a_larger_buffer) {
   assert_shell(MAKE_TRACE "snug size --strategy snug --alignment 4096 t |"
                           "awk '$1 == \"snug\" { print ($2 > 19 * 4096) }'",
@@ -31,6 +35,7 @@ TEST(refuses_a_bad_alignment) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_smallest_size_is_exact_for_a_short_trace),
+      cmocka_unit_test(sizes_every_strategy_by_default),
       cmocka_unit_test(a_larger_alignment_needs_a_larger_buffer),
       cmocka_unit_test(a_request_for_no_bytes_still_needs_a_block),
       cmocka_unit_test(refuses_a_bad_alignment),
