@@ -40,3 +40,7 @@ if(SNUG_BUILD_COMMAND)
     FLAGS ${GLIB_CFLAGS} ${GLIB_LDFLAGS} ${ZLIB_CFLAGS} ${ZLIB_LDFLAGS})
   target_link_libraries(harness_trace_reader PRIVATE PkgConfig::GLIB)
 endif()
+
+get_target_property(heap_sources snug_heap SOURCES)
+list(TRANSFORM heap_sources PREPEND src/heap/)
+snug_fuzzer(heap_calls RUNS 3000 SOURCES ${heap_sources} tests/heap/rig.c tests/heap/model.c)

@@ -91,6 +91,9 @@ TEST(faults_in_a_list) {
   build(NULL, 0);
   list_insert(segment, block[3], block[0]);
   assert_fault("only free blocks", block[0]);
+  build(NULL, 0);
+  list_remove(segment, block[3]);
+  assert_non_null(strstr(snug_heap_check(rig.heap).invariant, "every free block is in a bin"));
   build(&snug_explicit_address, 0);
   list_remove(segment, block[1]);
   list_insert(segment, block[5], block[1]);
@@ -152,7 +155,7 @@ static const char *const default_invariants[] = {
     "the bitmap",
     "a free list's links",
     "the next map repeats",
-    "every free block is in",
+
     "leads to a descriptor",
     "descriptor fits",
     "has a used slot",
