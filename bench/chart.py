@@ -82,7 +82,8 @@ def time_against_memory(title: str, times: dict[str, float], memories: dict[str,
     up = Axis(round_ticks(list(times.values())), BOTTOM, TOP)
     dots = {name: (across.place(memories[name]), up.place(times[name])) for name in times}
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}"'
+        f' viewBox="0 0 {WIDTH} {HEIGHT}"'
         f' font-family="sans-serif" font-size="13" text-anchor="middle" fill="{INK}" role="img">',
         f"<title>{escape(title)}</title>",
         '<rect width="100%" height="100%" rx="8" fill="white"/>',
@@ -95,5 +96,6 @@ def time_against_memory(title: str, times: dict[str, float], memories: dict[str,
     for name, (x, y) in label_places(dots).items():
         look = f'fill="{ACCENT}" font-weight="bold"' if name == "snug" else f'fill="{INK}"'
         parts.append(f'<circle cx="{dots[name][0]:.1f}" cy="{dots[name][1]:.1f}" r="5" {look}/>')
-        parts.append(text(x, y + 4, name, look))
+        halo = 'stroke="white" stroke-width="5" paint-order="stroke"'
+        parts.append(text(x, y + 4, name, f"{look} {halo}"))
     return "\n".join([*parts, "</svg>\n"])

@@ -14,9 +14,10 @@
 
 /* A session of its own lets one signal end all that the command started, and makes a prompt on
  * /dev/tty fail instead of wait. */
-static void detach(G_GNUC_UNUSED void *unused) {
+static void detach(void *signal_mask) {
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigprocmask(SIG_SETMASK, signal_mask, NULL);
 }
 
 /* Linux starts a child's peak RSS at that of the memory that exec replaces. After vfork that is
@@ -28,12 +29,19 @@ static bool start(trial_setup setup, GPid *child, int *output) {
   if (setup.input_offset >= 0 && lseek(STDIN_FILENO, setup.input_offset, SEEK_SET) >= 0)
     flags |= G_SPAWN_CHILD_INHERITS_STDIN;
   malloc_trim(0);
+
+  /* Ctrl-C must wait until the child is registered, or its own children would be missed. */
+  sigset_t all, usual;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &usual);
   g_autoptr(GError) error = NULL;
-  if (g_spawn_async_with_pipes(NULL, setup.arguments, setup.environment, flags, detach, NULL, child,
-                               NULL, output, NULL, &error))
-    return true;
-  fail("%s", error->message);
-  return false;
+  if (g_spawn_async_with_pipes(NULL, setup.arguments, setup.environment, flags, detach, &usual,
+                               child, NULL, output, NULL, &error))
+    cleanup_add_process(-*child);
+  sigprocmask(SIG_SETMASK, &usual, NULL);
+  if (error)
+    fail("%s", error->message);
+  return !error;
 }
 
 static uint32_t drain(int output) {
@@ -56,7 +64,6 @@ bool trial_run(trial_setup setup, trial *result) {
   int output;
   if (!start(setup, &child, &output))
     return false;
-  cleanup_add_process(-child);
   result->output_crc = drain(output);
   struct rusage usage = {0};
   TEMP_FAILURE_RETRY(wait4(child, &result->wait_status, 0, &usage));
