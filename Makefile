@@ -36,7 +36,7 @@ test:
 	$(CTEST) --test-dir build --label-exclude slow
 
 test-all:
-	@scripts/install-packages build test test-all
+	@scripts/install-packages build test test-all bench
 	$(MAKE) test
 	$(CTEST) --test-dir build --label-regex slow
 	$(call build,build-sanitize,-DSNUG_BUILD_TESTS=ON -DSNUG_SANITIZE=ON)
