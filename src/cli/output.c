@@ -63,23 +63,21 @@ static bool fail_to_write(const char *path) {
 }
 
 output *output_open(const char *path) {
-  g_autoptr(output) self = g_new0(output, 1);
-  if (!path || g_str_equal(path, "-")) {
-    self->stream = stdout;
-    return g_steal_pointer(&self);
-  }
+  if (!path || g_str_equal(path, "-"))
+    return g_memdup2(&(output){.stream = stdout}, sizeof(output));
   if (!may_replace(path))
     return NULL;
+  output *self = g_new0(output, 1);
   self->path = g_strdup(path);
   struct stat status;
   bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
   self->stream =
       open_stream(is_special ? open(path, O_WRONLY | O_CLOEXEC) : open_draft(self), path);
-  if (!self->stream) {
-    fail_to_write(path);
-    return NULL;
-  }
-  return g_steal_pointer(&self);
+  if (self->stream)
+    return self;
+  fail_to_write(path);
+  output_free(self);
+  return NULL;
 }
 
 bool output_commit(output *self) {

@@ -29,23 +29,25 @@ static void print_rules(const scorecard *card) {
   puts("\n");
 }
 
-/* The traces' paths, without the folder that all of them share. */
-static GStrv short_names(const scorecard *card) {
+/* The length of the folder that starts every trace's path. */
+static size_t shared_folder(const scorecard *card) {
   const char *first = card->results[0].source->path;
   size_t shared = strlen(first);
   for (size_t i = 0; i < card->count; i++)
     while (shared &&
            (first[shared - 1] != '/' || strncmp(first, card->results[i].source->path, shared) != 0))
       shared--;
-  GStrv names = g_new0(char *, card->count + 1);
-  for (size_t i = 0; i < card->count; i++)
-    names[i] = g_utf8_make_valid(card->results[i].source->path + shared, -1);
-  return names;
+  return shared;
 }
 
 /* printf pads by bytes, not by characters. */
+static int name_width(const char *name) {
+  g_autofree char *valid = g_utf8_make_valid(name, -1);
+  return (int)g_utf8_strlen(valid, -1);
+}
+
 static void print_name(const char *name, int width) {
-  printf("%s%*s", name, width - (int)g_utf8_strlen(name, -1), "");
+  printf("%s%*s", name, width - name_width(name), "");
 }
 
 static void print_result(const trace_result *result, bool shows_weight) {
@@ -78,10 +80,10 @@ static void print_points(const scorecard *card, points earned) {
 }
 
 void report_table(const scorecard *card) {
-  g_auto(GStrv) names = short_names(card);
+  size_t shared = shared_folder(card);
   int width = (int)strlen("overall");
   for (size_t i = 0; i < card->count; i++)
-    width = MAX(width, (int)g_utf8_strlen(names[i], -1));
+    width = MAX(width, name_width(card->results[i].source->path + shared));
 
   progress_end();
   printf("%s under the ", card->allocator);
@@ -89,7 +91,7 @@ void report_table(const scorecard *card) {
   printf("%s%-*s %9s %11s %11s %7s %8s %6s%s\n", style(stdout, STYLE_BOLD), width, "trace", "ops",
          "peak bytes", "heap bytes", "util", "Kops/s", "noise", style(stdout, STYLE_PLAIN));
   for (size_t i = 0; i < card->count; i++) {
-    print_name(names[i], width);
+    print_name(card->results[i].source->path + shared, width);
     print_result(&card->results[i], card->rules->weighted);
   }
   points earned = scorecard_points(card);

@@ -90,8 +90,8 @@ static bool check_zeros(replay *self, const replay_block *block) {
 }
 
 bool replay_check_block(replay *self, size_t slot) {
-  const replay_block *block = &self->blocks[slot];
-  return check_bytes(self, REPLAY_OVERWRITTEN, block, 0, block->size);
+  replay_block block = self->blocks[slot];
+  return check_bytes(self, REPLAY_OVERWRITTEN, &block, 0, block.size);
 }
 
 bool replay_check_blocks(replay *self) {
@@ -162,22 +162,22 @@ static bool check_new_block(replay *self, trace_op op, const replay_block *new) 
 static bool do_op(replay *self, trace_op op) {
   if (op.kind == TRACE_WRITE)
     return replay_check_block(self, op.slot);
-  replay_block *block = &self->blocks[op.slot];
-  size_t kept = smaller(block->size, op.size);
-  if (!check_edges(self, REPLAY_OVERWRITTEN, block, kept, block->size))
+  replay_block old = self->blocks[op.slot];
+  size_t kept = smaller(old.size, op.size);
+  if (!check_edges(self, REPLAY_OVERWRITTEN, &old, kept, old.size))
     return false;
 
-  void *old_pointer = block->pointer;
+  void *old_pointer = old.pointer;
   uint32_t index = (uint32_t)self->next_op;
   replay_block new = {.pointer = allocator_call(self->subject, self->heap, op, &old_pointer),
                       .size = op.size,
                       .op = index,
-                      .seed = kept ? block->seed : index};
+                      .seed = kept ? old.seed : index};
   if (!check_address(self, op, new.pointer) || !check_new_block(self, op, &new))
     return false;
   fill(&new, kept);
-  self->live_bytes = self->live_bytes - block->size + new.size;
-  *block = new;
+  self->live_bytes = self->live_bytes - old.size + new.size;
+  self->blocks[op.slot] = new;
   return true;
 }
 
