@@ -14,8 +14,18 @@
 
 #include <unistd.h>
 
-/* Operations between updates of the progress line. */
-enum { PROGRESS_INTERVAL = 1 << 16 };
+enum {
+  MAX_ALLOCATORS = 12,        /* side by side */
+  MAX_PAGE_BYTES = 10000000,  /* a page should open at once, and go by mail */
+  PROGRESS_INTERVAL = 1 << 16 /* operations between updates of the progress line */
+};
+
+/* What is to be drawn. */
+typedef struct subjects {
+  const trace *source;
+  const lab_rules *rules;
+  const GArray *strategies;
+} subjects;
 
 static guint64 opening_option; /* 0 without --at */
 static gboolean stepping;
@@ -42,7 +52,8 @@ static bool film_strategy(film *reel, strategy_choice choice, const lab_rules *r
   choice.config.alignment = rules->alignment;
   allocator subject = strategy_allocator(&choice.config);
   film_run *run = film_add_run(reel, choice.name);
-  run->tree = g_str_equal(choice.name, "tree");
+  if (!g_str_has_prefix(choice.name, "implicit"))
+    run->index = g_str_equal(choice.name, "tree") ? "tree" : "list";
 
   replay player;
   bool has_started = replay_begin(&player, source, &subject, rules->alignment);
@@ -98,18 +109,50 @@ static void print_lines(const film *reel) {
   }
 }
 
-static bool write_page(film *reel, const lab_rules *rules, output *file) {
+/* Returns NULL, having said why, if snug itself fails. */
+static film *make_film(const subjects *all, size_t shares) {
+  size_t opening = opening_option ? opening_option : all->source->peak_op + 1;
+  g_autoptr(film) reel = film_new(all->source, opening, shares);
+  for (unsigned i = 0; i < all->strategies->len; i++)
+    if (!film_strategy(reel, g_array_index(all->strategies, strategy_choice, i), all->rules))
+      return NULL;
   const film_run *failed = first_failure(reel);
   if (failed && !opening_option)
     reel->opening = failed->fault_moment;
-  if (!page_write(reel, rules, file->stream) || !output_commit(file))
-    return false;
+  return g_steal_pointer(&reel);
+}
+
+static int show_lines(const subjects *all, size_t shares) {
+  g_autoptr(film) reel = make_film(all, shares);
+  if (!reel)
+    return STATUS_USAGE;
+  print_lines(reel);
+  return first_failure(reel) ? STATUS_FAULT : STATUS_OK;
+}
+
+static int write_page(const film *reel, const GString *page, output *file) {
+  fputs(page->str, file->stream);
+  if (!output_commit(file))
+    return STATUS_USAGE;
+  const film_run *failed = first_failure(reel);
   if (failed)
     note("%s fails at operation %zu: %s", failed->name, failed->fault_moment, failed->fault);
   if (file->draft)
-    note("wrote %s; open it in a browser%s", output_path,
-         reel->frame_interval ? ". The trace is long, so parts of it are summarized" : "");
-  return true;
+    note("wrote %s%s; open it in a browser", output_path,
+         reel->frame_interval ? ", with parts of this long trace summarized" : "");
+  return failed ? STATUS_FAULT : STATUS_OK;
+}
+
+/* A trace that compresses badly is filmed again, on half the budget. */
+static int show_page(const subjects *all, size_t shares, output *file) {
+  for (;; shares *= 2) {
+    g_autoptr(film) reel = make_film(all, shares);
+    g_autoptr(GString) page = reel ? page_render(reel, all->rules) : NULL;
+    if (!page)
+      return STATUS_USAGE;
+    if (page->len < MAX_PAGE_BYTES)
+      return write_page(reel, page, file);
+  }
 }
 
 static bool suits_options(const trace *source) {
@@ -132,18 +175,12 @@ static int run(char **operands) {
   g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
   if (!source || !suits_options(source))
     return STATUS_USAGE;
-  const lab_rules *rules = traces_rules(&(GPtrArray){(void *[]){source}, 1});
-
-  size_t opening = opening_option ? opening_option : source->peak_op + 1;
-  g_autoptr(film) reel = film_new(source, opening, choices->len);
-  for (unsigned i = 0; i < choices->len; i++)
-    if (!film_strategy(reel, g_array_index(choices, strategy_choice, i), rules))
-      return STATUS_USAGE;
-  if (!output_path)
-    print_lines(reel);
-  else if (!write_page(reel, rules, file))
-    return STATUS_USAGE;
-  return first_failure(reel) ? STATUS_FAULT : STATUS_OK;
+  subjects all = {source, traces_rules(&(GPtrArray){(void *[]){source}, 1}), choices};
+  size_t count = choices->len;
+  if (count > MAX_ALLOCATORS)
+    return fail_usage("%zu allocators are too many to draw; the limit is %d", count,
+                      MAX_ALLOCATORS);
+  return output_path ? show_page(&all, count, file) : show_lines(&all, count);
 }
 
 const command view_command = {

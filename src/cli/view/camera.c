@@ -17,6 +17,7 @@ struct camera {
   layer structure; /* free blocks, slabs and bookkeeping */
   bool is_stale;   /* they have changed since the last walk */
   bool knows_tags; /* a walk has met a used block */
+  int64_t rover;   /* at the last walk */
   int64_t credit;  /* blocks that walks may still visit */
 
   layer frames;
@@ -40,6 +41,8 @@ static void extend_picture(GArray *picture, piece next) {
 static bool visit(void *context, const snug_block *block) {
   camera *self = context;
   self->credit--;
+  if (block->rover)
+    self->rover = offset_of(block->start);
   if (block->kind == SNUG_BLOCK_USED) {
     self->knows_tags = true;
     self->run->header = (char *)block->payload - (char *)block->start;
@@ -54,13 +57,21 @@ static bool visit(void *context, const snug_block *block) {
     next.kind = PIECE_FREE;
     next.a = offset_of(block->links[0]);
     next.b = offset_of(block->links[1]);
-    next.rover = block->rover;
   } else if (block->payload) {
     next.kind = PIECE_SLAB;
     next.a = next.size;
   }
   extend_picture(self->picture, next);
   return true;
+}
+
+/* A walk ends with the unused top, as a free block if there is any, and a last tag's room. */
+static void mark_top(GArray *picture) {
+  if (picture->len < 2)
+    return;
+  piece *last = &g_array_index(picture, piece, picture->len - 1), *top = last - 1;
+  if (top->kind == PIECE_FREE && top->start + top->size == last->start)
+    top->kind = PIECE_TOP;
 }
 
 /* A walk takes time in proportion to the blocks. Outside the linked moments, only slabs and
@@ -74,7 +85,9 @@ static void walk_if_due(camera *self) {
   if (!is_required && (self->credit < 0 || (!self->is_stale && self->knows_tags)))
     return;
   g_array_set_size(self->picture, 0);
+  self->rover = 0;
   snug_heap_walk(self->heap, visit, self);
+  mark_top(self->picture);
   layer_update(&self->structure, self->picture, moment);
   self->is_stale = false;
   if (is_required)
@@ -84,6 +97,8 @@ static void walk_if_due(camera *self) {
 static void add_step(camera *self, change *what) {
   film_run *run = self->run;
   run_step step = {.heap = run->heap_size};
+  if (within(self->reel->linked, run->done))
+    step.rover = self->rover;
   if (self->heap && within(self->reel->linked, run->done) && run->done > self->reel->linked.first)
     what->structure = &self->structure;
   if (run->steps->len == 0)
@@ -130,7 +145,7 @@ static void measure(camera *self, change *what) {
     size_t usable = snug_heap_usable_size(self->heap, (char *)mem_heap_lo() + new->address);
     new->is_slot = new->extent == (int64_t)usable;
   }
-  self->is_stale |= stats.overhead != self->stats.overhead || (what->growth && stats.overhead);
+  self->is_stale |= stats.overhead != self->stats.overhead || what->growth;
   self->stats = stats;
 }
 

@@ -3,11 +3,15 @@
 /* Each budget is for all runs together. They trade detail against the page's size, or against the
  * time to make it. */
 enum {
-  MAX_DETAIL = 1 << 20,     /* operations, and blocks: 2 to 9 bytes of the page each */
+  MAX_DETAIL = 1 << 20,     /* operations, and blocks: 2 to 12 bytes of the page each */
   MAX_LINKED = 50000,       /* operations: about 20 bytes each */
-  MAX_VISITS = 200000000,   /* of blocks, by walks of the heap: about a second */
-  MAX_SUMMARY_FRAMES = 256, /* 3 KiB each at most */
+  MAX_SUMMARY_FRAMES = 256, /* 4 KiB each at most */
   MAX_CURVE_POINTS = 2048,  /* more than the timeline has pixels */
+  /* Of blocks, by walks of the heap: about a second's worth. In a heap larger than a processor's
+   * cache, each visit is a miss. */
+  MAX_CACHED_VISITS = 100000000,
+  MAX_UNCACHED_VISITS = 10000000,
+  CACHE_BYTES = 8 << 20,
 };
 
 #define NEW_TABLE(row) g_array_new(FALSE, FALSE, sizeof(row))
@@ -18,21 +22,23 @@ static moments around(size_t middle, size_t length, moments bounds) {
   return (moments){first, first + length};
 }
 
-static void share_budgets(film *self, size_t run_count) {
+static void share_budgets(film *self, size_t shares) {
   size_t length = self->source->op_count, most_live = self->source->slot_count;
-  size_t room = MAX_DETAIL / run_count, visits = MAX_VISITS / run_count;
+  size_t room = MAX_DETAIL / shares,
+         visits =
+             (self->source->peak_bytes < CACHE_BYTES ? MAX_CACHED_VISITS : MAX_UNCACHED_VISITS) /
+             shares;
   self->detail = (moments){0, length};
   if (length > room)
-    self->frame_interval = length / MAX(1, MAX_SUMMARY_FRAMES / run_count) + 1;
+    self->frame_interval = length / MAX(1, MAX_SUMMARY_FRAMES / shares) + 1;
   if (most_live > room) {
     self->detail = self->linked = (moments){1, 0};
     return;
   }
   if (length > room)
     self->detail = around(self->opening, (room - most_live) / 2, self->detail);
-  self->linked =
-      around(self->opening, MIN(MAX_LINKED / run_count, visits / most_live), self->detail);
-  self->walk_budget = visits / (self->detail.last - self->detail.first + 1);
+  self->linked = around(self->opening, MIN(MAX_LINKED / shares, visits / most_live), self->detail);
+  self->walk_budget = visits / 2 / (self->detail.last - self->detail.first + 1);
 }
 
 /* For each op that makes a block, the moment at which the block ends, or 0. */
@@ -116,7 +122,7 @@ static void free_run(void *data) {
   g_free(run);
 }
 
-film *film_new(const trace *source, size_t opening, size_t run_count) {
+film *film_new(const trace *source, size_t opening, size_t shares) {
   film *self = g_new(film, 1);
   *self = (film){.source = source,
                  .opening = opening,
@@ -124,7 +130,7 @@ film *film_new(const trace *source, size_t opening, size_t run_count) {
                  .steps = NEW_TABLE(film_step),
                  .curve = NEW_TABLE(curve_point),
                  .runs = g_ptr_array_new_with_free_func(free_run)};
-  share_budgets(self, run_count);
+  share_budgets(self, shares);
   follow_trace(self);
   return self;
 }

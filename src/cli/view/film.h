@@ -47,13 +47,14 @@ typedef enum piece_kind {
   PIECE_FREE,    /* `a` and `b` are its links, or 0 */
   PIECE_SLAB,    /* a slab's slots, used or not, of `a` bytes each */
   PIECE_CONTROL, /* the allocator's bookkeeping */
-  PIECE_SUMMARY  /* a cell of a summary frame, with `a` bytes of payload */
+  PIECE_SUMMARY, /* a cell of a summary frame, with `a` bytes of payload */
+  PIECE_TOP      /* the unused end of the heap: free, with no tags and no links */
 } piece_kind;
 
 /* A range of the heap other than a live block. */
 typedef struct piece {
   lifetime when;
-  int64_t kind, start, size, a, b, rover;
+  int64_t kind, start, size, a, b;
 } piece;
 
 typedef struct film_step {
@@ -67,6 +68,7 @@ typedef struct run_step {
   int64_t heap;     /* its size */
   int64_t sentence; /* an index of the run's sentences */
   int64_t amount;   /* for the sentence's {amount} */
+  int64_t rover;    /* the start of the block at which next fit will search, or 0 */
 } run_step;
 
 typedef struct curve_point {
@@ -84,7 +86,7 @@ typedef struct mark {
 typedef struct film_run {
   char *name;
   bool transparent;       /* its tags, free blocks and slabs are known, not only its payloads */
-  bool tree;              /* its links are left and right, not next and previous */
+  const char *index;      /* how it links free blocks: "list" or "tree"; or NULL */
   int64_t header, footer; /* the bytes of a used block's tags */
   size_t done;            /* the last moment that it reached */
   int64_t heap_size;      /* at that moment */
@@ -115,9 +117,9 @@ typedef struct film {
   GPtrArray *runs; /* film_run */
 } film;
 
-/* Everything that follows from the trace alone. The runs, `run_count` in the end, share the
- * budgets of time and space. */
-film *film_new(const trace *source, size_t opening, size_t run_count);
+/* Everything that follows from the trace alone. Each run will get one of `shares` equal parts of
+ * the budgets of time and space. */
+film *film_new(const trace *source, size_t opening, size_t shares);
 void film_free(film *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(film, film_free)
 

@@ -25,13 +25,13 @@ static int by_address(const void *a, const void *b) {
 static void add_pieces(GArray *words, const film_run *run, size_t moment) {
   for (unsigned i = 0; i < run->pieces->len; i++) {
     const piece *each = &g_array_index(run->pieces, piece, i);
-    word next = {each->start, each->size, each->kind == PIECE_FREE ? STYLE_YELLOW : STYLE_DIM, ""};
+    word next = {each->start, each->size, each->kind == PIECE_SLAB ? STYLE_DIM : STYLE_YELLOW, ""};
     if (each->kind == PIECE_SLAB)
       g_snprintf(next.text, sizeof next.text, "slab(%" PRId64 "x%" PRId64 ")", each->size / each->a,
                  each->a);
     else
-      g_snprintf(next.text, sizeof next.text, "%s(%" PRId64 ")", each->rover ? ">" : "",
-                 each->size);
+      g_snprintf(next.text, sizeof next.text, "%s(%" PRId64 ")",
+                 each->kind == PIECE_TOP ? "top" : "", each->size);
     if (each->kind != PIECE_CONTROL && is_alive(each->when, moment))
       g_array_append_val(words, next);
   }
@@ -43,7 +43,7 @@ static void add_blocks(GArray *words, const film *reel, const film_run *run, siz
     const run_block *place = &g_array_index(run->blocks, run_block, i);
     if (!is_alive(block->when, moment) || place->address < 0)
       continue;
-    word next = {place->address, block->size + place->extra,
+    word next = {place->address - (place->slot ? 0 : run->header), block->size + place->extra,
                  block->when.born == (int64_t)moment ? STYLE_GREEN : STYLE_BLUE, ""};
     g_snprintf(next.text, sizeof next.text, "[#%u %" PRId64 "]",
                reel->source->origins[block->when.born - 1].id, next.size);
@@ -63,15 +63,18 @@ static void print_blocks(const film *reel, const film_run *run, size_t moment) {
   add_pieces(words, run, moment);
   add_blocks(words, reel, run, moment);
   g_array_sort(words, by_address);
+  const run_step *step = &g_array_index(run->steps, run_step, moment);
   int64_t end = 0;
   printf("%5s", "");
   for (unsigned i = 0; i < words->len; i++) {
     const word *each = &g_array_index(words, word, i);
     print_gap(run, end, each->start);
-    printf(" %s%s%s", style(stdout, each->colour), each->text, style(stdout, STYLE_PLAIN));
+    bool has_rover = step->rover && step->rover == each->start;
+    printf(" %s%s%s%s", has_rover ? ">" : "", style(stdout, each->colour), each->text,
+           style(stdout, STYLE_PLAIN));
     end = each->start + each->size;
   }
-  print_gap(run, end, g_array_index(run->steps, run_step, moment).heap);
+  print_gap(run, end, step->heap);
   putchar('\n');
 }
 

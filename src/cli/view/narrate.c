@@ -9,7 +9,7 @@ static int64_t tell_where_it_went(const change *what, GString *sentence) {
   if (old->is_slot)
     g_string_append(sentence, ", a slot of a slab");
   const piece *now = what->structure ? layer_find(what->structure, old->address) : NULL;
-  if (!is_kind(now, PIECE_FREE))
+  if (!is_kind(now, PIECE_FREE) && !is_kind(now, PIECE_TOP))
     return 0;
   if (old->is_slot) {
     g_string_append(sentence, "; the slab was empty, and became free space");
@@ -17,8 +17,13 @@ static int64_t tell_where_it_went(const change *what, GString *sentence) {
   }
   const piece *before = layer_find_earlier(what->structure, now->start);
   const piece *after = layer_find_earlier(what->structure, now->start + now->size - 1);
+  if (now->kind == PIECE_TOP) {
+    g_string_append(sentence, before ? ", merged with the previous block" : "");
+    g_string_append(sentence, ", which joined the unused top of the heap");
+    return 0;
+  }
   if (!before && !after) {
-    g_string_append(sentence, ", which merged with no other block");
+    g_string_append(sentence, ", and merged nothing");
     return 0;
   }
   const char *partner = !before ? "the next block"
@@ -36,6 +41,8 @@ static int64_t tell_where_it_came_from(const change *what, GString *sentence) {
     g_string_append(sentence, is_new ? ", in a new slab" : ", in a slot of a slab");
     return 0;
   }
+  if (is_kind(was, PIECE_TOP) || (what->structure && !was && what->growth))
+    g_string_append(sentence, ", at the top of the heap");
   if (!is_kind(was, PIECE_FREE))
     return 0;
   if (was->size == new->extent)
@@ -60,7 +67,7 @@ static int64_t tell_resize(const change *what, GString *sentence) {
   if (what->structure && new->extent < old->extent)
     g_string_append(sentence, ", giving its tail back");
   else if (what->structure && new->extent > old->extent && !what->growth)
-    g_string_append(sentence, ", taking from the next block");
+    g_string_append(sentence, ", taking from the free space after it");
   return 0;
 }
 

@@ -5,7 +5,6 @@
 #include "../paths.h"
 #include "../report.h"
 
-#include <errno.h>
 #include <zlib.h>
 
 /* The line of page.html that the style sheet, the scripts and the film replace. */
@@ -77,18 +76,17 @@ static json_t *run_json(const film_run *run) {
   json_t *sentences = json_array();
   for (unsigned i = 0; i < run->sentences->len; i++)
     json_array_append_new(sentences, json_string(run->sentences->pdata[i]));
-  json_t *json = json_pack("{so sb sb so so}", "name", report_json_text(run->name), "transparent",
-                           run->transparent, "tree", run->tree, "sentences", sentences, "fault",
+  json_t *json = json_pack("{so sb ss? so so}", "name", report_json_text(run->name), "transparent",
+                           run->transparent, "index", run->index, "sentences", sentences, "fault",
                            fault_json(run));
   set_number(json, "header", (uint64_t)run->header);
   set_number(json, "footer", (uint64_t)run->footer);
   set_number(json, "heapSize", (uint64_t)run->heap_size);
   set_number(json, "done", run->done);
   json_object_set_new(json, "curve", table_json(run->curve, "heap"));
-  json_object_set_new(json, "steps", table_json(run->steps, "heap sentence amount"));
+  json_object_set_new(json, "steps", table_json(run->steps, "heap sentence amount rover"));
   json_object_set_new(json, "blocks", table_json(run->blocks, "address extra slot"));
-  json_object_set_new(json, "pieces",
-                      table_json(run->pieces, "born life kind start size a b rover"));
+  json_object_set_new(json, "pieces", table_json(run->pieces, "born life kind start size a b"));
   return json;
 }
 
@@ -120,11 +118,11 @@ static json_t *film_json(const film *reel, const lab_rules *rules) {
 }
 
 /* Takes the JSON over. With no "<" in it, no user's text can end the element. */
-static void write_json_script(const char *attributes, json_t *json, FILE *stream) {
+static void append_json_script(const char *attributes, json_t *json, GString *page) {
   g_autofree char *text = json_dumps(json, JSON_COMPACT);
   g_autoptr(GString) escaped = g_string_new(text);
   g_string_replace(escaped, "<", "\\u003c", 0);
-  fprintf(stream, "<script %s>%s</script>\n", attributes, escaped->str);
+  g_string_append_printf(page, "<script %s>%s</script>\n", attributes, escaped->str);
   json_decref(json);
 }
 
@@ -136,7 +134,7 @@ static char *read_source(const char *folder, const char *name, GError **error) {
 }
 
 /* Each style sheet and script becomes a data URL; an import map gives the scripts their names. */
-static bool write_sources(const char *folder, FILE *stream, GError **error) {
+static bool append_sources(const char *folder, GString *page, GError **error) {
   g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
   json_t *imports = json_object();
   for (const char *name; !*error && (name = g_dir_read_name(listing));) {
@@ -144,28 +142,30 @@ static bool write_sources(const char *folder, FILE *stream, GError **error) {
     g_autofree char *encoded = text ? g_base64_encode((guchar *)text, strlen(text)) : NULL;
     g_autofree char *specifier = g_strconcat("view/", name, NULL);
     if (text && g_str_has_suffix(name, ".css"))
-      fprintf(stream, "<link rel=\"stylesheet\" href=\"data:text/css;base64,%s\">\n", encoded);
+      g_string_append_printf(page, "<link rel=\"stylesheet\" href=\"data:text/css;base64,%s\">\n",
+                             encoded);
     else if (text && g_str_has_suffix(name, ".js"))
       json_object_set_new(imports, specifier,
                           json_sprintf("data:text/javascript;base64,%s", encoded));
   }
-  write_json_script("type=\"importmap\"", json_pack("{so}", "imports", imports), stream);
-  fputs("<script type=\"module\">import \"view/main.js\";</script>\n", stream);
+  append_json_script("type=\"importmap\"", json_pack("{so}", "imports", imports), page);
+  g_string_append(page, "<script type=\"module\">import \"view/main.js\";</script>\n");
   return !*error;
 }
 
-bool page_write(const film *reel, const lab_rules *rules, FILE *stream) {
+GString *page_render(const film *reel, const lab_rules *rules) {
   g_autofree char *folder = paths_data("view");
   if (!folder)
-    return false;
+    return NULL;
   g_autoptr(GError) error = NULL;
   g_autofree char *html = read_source(folder, "page.html", &error);
-  g_auto(GStrv) halves = html ? g_strsplit(html, INSERTION_POINT, 2) : NULL;
-  if (!halves || fputs(halves[0], stream) < 0 || !write_sources(folder, stream, &error)) {
-    fail("%s", error ? error->message : g_strerror(errno));
-    return false;
+  g_autoptr(GString) contents = g_string_new(NULL);
+  if (!html || !append_sources(folder, contents, &error)) {
+    fail("%s", error->message);
+    return NULL;
   }
-  write_json_script("type=\"application/json\" id=\"film\"", film_json(reel, rules), stream);
-  fputs(halves[1], stream);
-  return true;
+  append_json_script("type=\"application/json\" id=\"film\"", film_json(reel, rules), contents);
+  GString *page = g_string_new(html);
+  g_string_replace(page, INSERTION_POINT, contents->str, 1);
+  return page;
 }

@@ -4,10 +4,7 @@
 
 #include "film.h"
 
-#include <stdio.h>
-
-/* Returns false, having printed why, if the page's sources are not installed. The caller checks
- * the stream for errors. */
-bool page_write(const film *reel, const lab_rules *rules, FILE *stream);
+/* Returns NULL, having printed why, if the page's sources are not installed. */
+GString *page_render(const film *reel, const lab_rules *rules);
 
 #endif

@@ -2,6 +2,7 @@
 
 import { colour } from "view/canvas.js";
 import { Piece } from "view/film.js";
+import { drawIndex } from "view/links.js";
 import { bytes, hex } from "view/words.js";
 
 /** @import { Grid } from "view/grid.js" */
@@ -10,9 +11,8 @@ import { bytes, hex } from "view/words.js";
 
 // In CSS pixels: below these sizes, edges would hide the colours and text would not fit.
 const NARROWEST_EDGED = 6;
+const NARROWEST_LABELLED = 18;
 const LOWEST_LABELLED = 13;
-// More arrows than this are a tangle; then only the block under the pointer shows its own.
-const MOST_LINKED_BLOCKS = 48;
 
 /** @param {Sheet} sheet */
 function drawAddresses({ pen, grid }) {
@@ -79,7 +79,7 @@ function drawBlocks(sheet, edges) {
     const start = scene.blockStart(row);
     if (!legible(grid, start, size)) continue;
     cut(grid, edges, start, start + size);
-    if (!legible(grid, start, size / 3)) continue;
+    if (size * grid.pixelsPerByte < NARROWEST_LABELLED) continue;
     const [name, payload] = [`#${scene.film.blocks.id[row]}`, scene.film.blocks.size[row]];
     pen.fillStyle = onPayload;
     label(sheet, blocks.address[row], payload, [`${name} · ${bytes(payload)}`, name]);
@@ -97,115 +97,44 @@ function drawBlocks(sheet, edges) {
 }
 
 /**
+ * A free block's tags count as free space, so they are only shaded.
+ * @param {Sheet} sheet
+ * @param {number} start
+ * @param {number} size
+ */
+function drawFreeBlock(sheet, start, size) {
+  const { pen, grid, scene } = sheet;
+  const tag = 2 * scene.run.header * grid.pixelsPerByte < NARROWEST_EDGED ? 0 : scene.run.header;
+  pen.fillStyle = colour("free-tags");
+  for (const box of [...grid.boxes(start, tag), ...grid.boxes(start + size - tag, tag)])
+    pen.fillRect(box.x, box.y, box.width, box.height);
+  pen.fillStyle = colour("text");
+  label(sheet, start, tag, [`header: ${size}, free`, `${size}, free`, `${size}`]);
+  label(sheet, start + size - tag, tag, [`footer: ${size}`, `${size}`]);
+  label(sheet, start + tag, size - 2 * tag, [`free · ${bytes(size)}`, bytes(size)]);
+}
+
+/**
  * @param {Sheet} sheet
  * @param {Path2D} edges
  */
 function drawPieces(sheet, edges) {
   const { pen, grid, scene } = sheet;
   const { kind, start, size, a } = scene.run.pieces;
-  const [text, onControl] = ["text", "on-control"].map(colour);
   for (const row of scene.pieces) {
     const [from, extent] = [start[row], size[row]];
     if (kind[row] === Piece.SUMMARY || !legible(grid, from, extent)) continue;
     cut(grid, edges, from, from + extent);
-    pen.fillStyle = kind[row] === Piece.FREE ? text : onControl;
-    if (kind[row] === Piece.CONTROL) {
-      label(sheet, from, extent, [`bookkeeping · ${bytes(extent)}`, "bookkeeping"]);
-    } else if (kind[row] === Piece.FREE) {
-      const { header } = scene.run;
-      const tagged = header * grid.pixelsPerByte > pen.measureText(`${extent}`).width + 4;
-      if (tagged) cut(grid, edges, from + header);
-      if (tagged)
-        label(sheet, from, header, [`header: ${extent}, free`, `${extent}, free`, `${extent}`]);
-      const skip = tagged ? header : 0;
-      label(sheet, from + skip, extent - skip, [
-        `free · ${bytes(extent)}`,
-        bytes(extent),
-        `${extent}`,
-      ]);
+    if (kind[row] === Piece.FREE) {
+      drawFreeBlock(sheet, from, extent);
+    } else if (kind[row] !== Piece.SLAB) {
+      const name = kind[row] === Piece.TOP ? "unused" : "bookkeeping";
+      pen.fillStyle = colour(kind[row] === Piece.TOP ? "muted" : "on-control");
+      label(sheet, from, extent, [`${name} · ${bytes(extent)}`, name]);
     } else if (a[row] * grid.pixelsPerByte >= NARROWEST_EDGED) {
       for (let slot = from; slot < from + extent; slot += a[row]) cut(grid, edges, slot);
     }
   }
-}
-
-/**
- * An arrow between two blocks' payloads: an arch within a row, and a slope between rows.
- * @param {Sheet} sheet
- * @param {number} source
- * @param {number} target
- */
-function drawArrow({ pen, grid }, source, target) {
-  const [from, to] = [grid.point(source), grid.point(target)];
-  const height = grid.pitch - grid.gap;
-  const inset = Math.min(8, height / 4);
-  from.x += Math.min(14, 8 * grid.pixelsPerByte);
-  to.x += Math.min(4, grid.pixelsPerByte);
-  const reach = Math.min(grid.pitch, 10 + Math.hypot(to.x - from.x, to.y - from.y) / 8);
-  const [leaves, enters] = [to.y > from.y ? 1 : -1, to.y < from.y ? 1 : -1];
-  from.y += leaves > 0 ? height - inset : inset;
-  to.y += enters > 0 ? height - inset : inset;
-  pen.beginPath();
-  pen.moveTo(from.x, from.y);
-  pen.bezierCurveTo(
-    from.x,
-    from.y + leaves * reach,
-    to.x,
-    to.y + enters * reach,
-    to.x,
-    to.y + enters * 5,
-  );
-  pen.stroke();
-  pen.beginPath();
-  pen.arc(from.x, from.y, 2.5, 0, 2 * Math.PI);
-  pen.fill();
-  drawPointer(pen, to.x, to.y, 7 * enters);
-}
-
-/**
- * A triangle with its tip at a point and its base `length` below.
- * @param {CanvasRenderingContext2D} pen
- * @param {number} x
- * @param {number} y
- * @param {number} length
- */
-function drawPointer(pen, x, y, length) {
-  pen.beginPath();
-  pen.moveTo(x, y);
-  pen.lineTo(x - length * 0.55, y + length);
-  pen.lineTo(x + length * 0.55, y + length);
-  pen.fill();
-}
-
-/**
- * Draws the index of free blocks, and returns whether arrows had to be left out.
- * @param {Sheet} sheet
- * @param {number | undefined} hovered the start of the block under the pointer
- */
-function drawIndex(sheet, hovered) {
-  const { pen, grid, scene } = sheet;
-  const { kind, start, a, b, rover } = scene.run.pieces;
-  const { header, tree } = scene.run;
-  const free = scene.pieces.filter(
-    (row) => kind[row] === Piece.FREE && grid.viewport.shows(start[row]),
-  );
-  const linked = free.filter((row) => a[row] || (tree && b[row]));
-  const tangle = linked.length > MOST_LINKED_BLOCKS;
-  pen.strokeStyle = pen.fillStyle = colour("text");
-  pen.lineWidth = 1.25;
-  for (const row of linked.filter((at) => !tangle || start[at] === hovered)) {
-    pen.setLineDash(tree ? [4, 3] : []);
-    if (a[row]) drawArrow(sheet, start[row] + header, a[row]);
-    pen.setLineDash([]);
-    if (tree && b[row]) drawArrow(sheet, start[row] + header, b[row]);
-  }
-  pen.textAlign = "left";
-  for (const row of free.filter((at) => rover[at])) {
-    const { x, y } = grid.point(start[row]);
-    drawPointer(pen, x + 2, y + 3, -10);
-    if (grid.gap >= LOWEST_LABELLED) pen.fillText("rover", x + 10, y - 6);
-  }
-  return tangle;
 }
 
 /**

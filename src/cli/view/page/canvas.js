@@ -1,13 +1,15 @@
 // What every drawing needs: the theme's colours, and a canvas that is sharp on any screen.
 
-export const FONT = "12px ui-monospace, Menlo, Consolas, monospace";
+const theme = getComputedStyle(document.documentElement);
+
+const FONT = "12px ui-monospace, Menlo, Consolas, monospace";
 
 /**
  * The value of a custom property of page.css.
  * @param {string} name
  */
 export function colour(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+  return theme.getPropertyValue(`--${name}`);
 }
 
 /**

@@ -139,6 +139,7 @@ export function connectControls(player) {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   prefersDark.onchange = () => setTheme(player, prefersDark.matches);
   setTheme(player, prefersDark.matches);
-  window.onresize = () => player.redraw();
+  const resizes = new ResizeObserver(() => player.redraw());
+  for (const canvas of document.querySelectorAll("canvas")) resizes.observe(canvas);
   window.onhashchange = () => player.followUrl();
 }

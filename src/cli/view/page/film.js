@@ -17,7 +17,7 @@
  * @typedef {object} Run
  * @property {string} name
  * @property {boolean} transparent whether tags, free blocks and slabs are known
- * @property {boolean} tree whether links are left and right, not next and previous
+ * @property {"list" | "tree" | null} index links are next and previous, or left and right
  * @property {number} header bytes before a tagged block's payload
  * @property {number} footer bytes after a tagged block's usable bytes
  * @property {number} done operations completed
@@ -25,9 +25,9 @@
  * @property {{op: number, message: string, marks: Mark[]} | null} fault
  * @property {string[]} sentences with {placeholders}
  * @property {Table<"heap">} curve rows as in the film's curve
- * @property {Table<"heap" | "sentence" | "amount">} steps rows as in the film's steps
+ * @property {Table<"heap" | "sentence" | "amount" | "rover">} steps rows as in the film's steps
  * @property {Table<"address" | "extra" | "slot">} blocks rows as in the film's blocks
- * @property {Table<"born" | "life" | "kind" | "start" | "size" | "a" | "b" | "rover">} pieces
+ * @property {Table<"born" | "life" | "kind" | "start" | "size" | "a" | "b" >} pieces
  */
 
 /**
@@ -53,7 +53,7 @@
  */
 
 /** What a row of `pieces` is; film.h says what `a` and `b` mean for each. */
-export const Piece = { FREE: 0, SLAB: 1, CONTROL: 2, SUMMARY: 3 };
+export const Piece = { FREE: 0, SLAB: 1, CONTROL: 2, SUMMARY: 3, TOP: 4 };
 
 /** @typedef {{count: number, differences: boolean, packed: string}} PackedColumn */
 

@@ -19,8 +19,9 @@ export class Grid {
     this.left = Math.ceil(hex(viewport.extent).length * DIGIT_WIDTH) + MARGIN;
     this.width = Math.max(1, width - this.left - 2);
     this.pitch = Math.floor((height - 2) / viewport.rows);
-    /** The space above each row: room for arrows and the rover when rows are tall. */
-    this.gap = this.pitch < 30 ? 2 : Math.round(this.pitch * 0.3);
+    /** Whether the space above each row is enough for arrows and a line of text. */
+    this.roomy = this.pitch >= 36;
+    this.gap = this.roomy ? Math.max(14, Math.round(this.pitch * 0.3)) : 2;
     this.pixelsPerByte = this.width / viewport.rowBytes;
   }
 

@@ -35,6 +35,7 @@ export class Pane {
     this.canvas = find("canvas", HTMLCanvasElement, this.element);
     this.scene = new Scene(film, run, 0);
     this.grid = new Grid(viewport, 0, 0);
+    this.hasSlabs = run.pieces.kind.includes(Piece.SLAB);
     /** @type {MouseEvent | null} the last move, while the pointer is over the map */
     this.pointer = null;
     part("h2", this.element).textContent = run.name;
@@ -91,7 +92,10 @@ export class Pane {
   #showWaste(totals) {
     const { heapSize, background, transparent } = this.scene;
     const uses = Object.values(Use).filter(
-      (use) => use === Use.PAYLOAD || use === background || (transparent && totals[use] > 0),
+      (use) =>
+        use === Use.PAYLOAD ||
+        use === background ||
+        (transparent && use < Use.FREE && (use !== Use.SLOTS || this.hasSlabs)),
     );
     const bars = uses.map((use) => {
       const bar = make("div", USE_CLASSES[use]);
@@ -132,17 +136,14 @@ export class Pane {
    * @param {boolean} tangle
    */
   #key(tangle) {
-    const { film, run, moment, detailed, pieces } = this.scene;
+    const { film, run, moment, detailed } = this.scene;
     if (!detailed) return "";
-    if (!run.transparent)
-      return "Only payloads are known of this allocator, not its tags or lists.";
+    if (!run.transparent) return "Only this allocator's payloads are known, not its tags.";
     if (!within(film.linked, moment))
-      return `Links and merges are kept for operations ${count(film.linked.first)} to ${count(film.linked.last)}; --at chooses others.`;
+      return `Links and merges are kept for operations ${count(film.linked.first)} to ${count(film.linked.last)} (see --at).`;
     if (tangle) return "Too many links to draw: zoom in, or point at a free block.";
-    const { kind, a, b } = run.pieces;
-    if (!pieces.some((row) => kind[row] === Piece.FREE && (a[row] || b[row]))) return "";
-    return run.tree
-      ? "Arrows lead to a free block's children in the tree: dashed to the left, solid to the right."
-      : "Arrows lead to the next block of a free list.";
+    if (run.index === "tree")
+      return "Arrows lead to children: dashed to the left, solid to the right.";
+    return run.index ? "Arrows lead to the next block of a free list." : "";
   }
 }

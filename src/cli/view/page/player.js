@@ -8,10 +8,19 @@ import { drawTimeline } from "view/timeline.js";
 import { Viewport } from "view/viewport.js";
 import { bytes, callAt, hex } from "view/words.js";
 
-/** @import { Film } from "view/film.js" */
+/** @import { Film, Run } from "view/film.js" */
 
 // Browsers refuse a page that rewrites its URL at every frame.
 const URL_DELAY_MS = 150;
+
+/**
+ * A run's heap, and any block at fault that is just past its end.
+ * @param {Run} run
+ */
+function extentOf({ heapSize, fault }) {
+  const near = fault?.marks.filter((mark) => mark.start <= 2 * heapSize) ?? [];
+  return Math.max(heapSize, ...near.map((mark) => mark.start + mark.size));
+}
 
 export class Player {
   #frame = 0;
@@ -22,7 +31,7 @@ export class Player {
   constructor(film) {
     this.film = film;
     this.moment = 0;
-    this.viewport = new Viewport(Math.max(1, ...film.runs.map((run) => run.heapSize)));
+    this.viewport = new Viewport(Math.max(1, ...film.runs.map(extentOf)), film.runs.length > 1);
     this.panes = film.runs.map((run) => new Pane(film, run, this.viewport));
     this.timeline = find("#timeline", HTMLCanvasElement);
     part("#panes").append(...this.panes.map((pane) => pane.element));
@@ -65,7 +74,7 @@ export class Player {
       : this.panes.flatMap((pane) => pane.scene.fault?.marks ?? []);
     if (marks.length > 0)
       this.look(this.viewport.framing(marks[0].start, Math.max(1024, marks[0].size)));
-    else this.look(new Viewport(this.viewport.extent, zoom || 0, at || 0));
+    else this.look(this.viewport.moved(zoom || 0, at || 0));
   }
 
   get playing() {
@@ -91,10 +100,8 @@ export class Player {
   }
 
   redraw() {
-    this.#frame ||= requestAnimationFrame(() => {
-      this.#frame = 0;
-      this.#draw();
-    });
+    cancelAnimationFrame(this.#frame);
+this.#frame = requestAnimationFrame(() => this.#draw());
   }
 
   #draw() {

@@ -67,15 +67,18 @@ export function paintHeap(pen, scene, grid) {
   const height = Math.ceil((grid.pitch - grid.gap) * devicePixelRatio);
   const { shares, totals, heapCells } = measure(scene, grid, columns);
   const colours = palette();
+  // Where a byte is wider than a pixel, a column on an edge is all of one side's colour.
+  const sharp = columns >= grid.viewport.rowBytes;
   const image = pen.createImageData(columns, height);
   const pixels = new Uint32Array(image.data.buffer);
   for (let row = 0; row < grid.viewport.rows && row * columns < heapCells; row++) {
     pixels.fill(0);
-    for (let x = 0, cell = row * columns; x < columns && cell < heapCells; x++, cell++) {
+    for (let x = 0, cell = row * columns; x < columns && cell + 0.5 < heapCells; x++, cell++) {
       let y = height - 1;
       for (let use = 0, filled = 0; use < Use.FREE; use++) {
-        filled += Math.max(0, shares[cell * USES + use]) * height;
-        for (; y >= 0 && height - y - 0.5 < filled; y--) pixels[y * columns + x] = colours[use];
+        filled += Math.max(0, shares[cell * USES + use]);
+        const reach = height * (sharp ? Math.round(filled) : filled);
+        for (; y >= 0 && height - y - 0.5 < reach; y--) pixels[y * columns + x] = colours[use];
       }
       for (; y >= 0; y--) pixels[y * columns + x] = colours[scene.background];
     }

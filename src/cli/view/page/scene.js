@@ -41,6 +41,7 @@ export class Scene {
     this.heapSize = this.detailed
       ? run.steps.heap[this.moment - film.detail.first]
       : this.pieces.reduce((sum, row) => sum + run.pieces.size[row], 0);
+    this.rover = this.detailed ? run.steps.rover[this.moment - film.detail.first] : 0;
     /** The use of the bytes that nothing else claims. */
     this.background = this.transparent ? Use.FREE : Use.UNKNOWN;
   }

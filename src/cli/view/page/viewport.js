@@ -6,9 +6,10 @@ const NARROWEST_ROW = 32;
 /**
  * Few, tall rows leave room for labels; many resolve a large heap better.
  * @param {number} span
+ * @param {boolean} crowded
  */
-function rowsFor(span) {
-  return Math.max(4, Math.min(32, 2 ** Math.ceil(Math.log2(span) / 3 - 1.4)));
+function rowsFor(span, crowded) {
+  return Math.max(crowded ? 6 : 4, Math.min(32, 2 ** Math.ceil(Math.log2(span) / 3 - 1.4)));
 }
 
 /**
@@ -23,21 +24,32 @@ function roundNumber(size) {
 export class Viewport {
   /**
    * @param {number} extent the largest heap
+   * @param {boolean} crowded whether maps are side by side, and so narrow
    * @param {number} zoom how many times the extent is halved
    * @param {number} address to be shown `height` of the way down the map
    * @param {number} height
    */
-  constructor(extent, zoom = 0, address = 0, height = 0) {
+  constructor(extent, crowded, zoom = 0, address = 0, height = 0) {
     this.extent = extent;
-    this.deepest = Math.max(0, Math.ceil(Math.log2(extent / (4 * NARROWEST_ROW))));
-    this.zoom = Math.max(0, Math.min(this.deepest, Math.round(zoom)));
+    this.crowded = crowded;
+    const deepest = Math.max(0, Math.ceil(Math.log2(extent / (4 * NARROWEST_ROW))));
+    this.zoom = Math.max(0, Math.min(deepest, Math.round(zoom)));
     const span = extent / 2 ** this.zoom;
-    this.rowBytes = roundNumber(span / rowsFor(span));
+    this.rowBytes = roundNumber(span / rowsFor(span, crowded));
     const allRows = Math.ceil(extent / this.rowBytes);
-    this.rows = Math.max(4, Math.min(allRows, rowsFor(span)));
+    this.rows = Math.max(4, Math.min(allRows, rowsFor(span, crowded)));
     const top = Math.floor(address / this.rowBytes) - Math.floor(height * this.rows);
     this.start = Math.max(0, Math.min(allRows - this.rows, top)) * this.rowBytes;
     this.end = this.start + this.rows * this.rowBytes;
+  }
+
+  /**
+   * @param {number} zoom
+   * @param {number} address
+   * @param {number} height
+   */
+  moved(zoom, address, height = 0) {
+    return new Viewport(this.extent, this.crowded, zoom, address, height);
   }
 
   /**
@@ -46,12 +58,12 @@ export class Viewport {
    */
   zoomed(steps, address) {
     const height = (address - this.start) / (this.end - this.start);
-    return new Viewport(this.extent, this.zoom + steps, address, height);
+    return this.moved(this.zoom + steps, address, height);
   }
 
   /** @param {number} rows */
   scrolled(rows) {
-    return new Viewport(this.extent, this.zoom, this.start + rows * this.rowBytes);
+    return this.moved(this.zoom, this.start + rows * this.rowBytes);
   }
 
   /**
@@ -61,7 +73,7 @@ export class Viewport {
    */
   framing(start, size) {
     const zoom = Math.floor(Math.log2(this.extent / (3 * size)));
-    return new Viewport(this.extent, zoom, start + size / 2, 0.5);
+    return this.moved(zoom, start + size / 2, 0.5);
   }
 
   /** @param {number} address */
@@ -71,6 +83,6 @@ export class Viewport {
 
   /** @param {number} address */
   revealing(address) {
-    return this.shows(address) ? this : new Viewport(this.extent, this.zoom, address, 0.5);
+    return this.shows(address) ? this : this.moved(this.zoom, address, 0.5);
   }
 }

@@ -119,13 +119,16 @@ function describeBlock(scene, row) {
  * @returns {Description}
  */
 function describePiece({ run }, row) {
-  const { kind, start, size, a, b, rover } = run.pieces;
+  const { kind, start, size, a, b } = run.pieces;
   const facts = [["Extent", `${exactBytes(size[row])} at ${hex(start[row])}`]];
   let title = "The allocator's own bookkeeping";
   if (kind[row] === Piece.FREE) {
-    title = rover[row] ? "Free block: the next search starts here" : "Free block";
-    if (a[row]) facts.push([run.tree ? "Left" : "Next", hex(a[row] - run.header)]);
-    if (b[row]) facts.push([run.tree ? "Right" : "Previous", hex(b[row] - run.header)]);
+    title = "Free block";
+    const tree = run.index === "tree";
+    if (a[row]) facts.push([tree ? "Left" : "Next", hex(a[row] - run.header)]);
+    if (b[row]) facts.push([tree ? "Right" : "Previous", hex(b[row] - run.header)]);
+  } else if (kind[row] === Piece.TOP) {
+    title = "The unused top of the heap";
   } else if (kind[row] === Piece.SLAB) {
     title = "A free slot in this slab";
     facts.push(["Slots", `${count(size[row] / a[row])} of ${exactBytes(a[row])}`]);

@@ -1,0 +1,265 @@
+// The page of snug view, used as a person would use it.
+
+import assert from "node:assert/strict";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { browser, draw, folder, open, settle, snug } from "./browser.js";
+
+/** @import { Page } from "playwright-core" */
+
+after(() => browser.close());
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+
+/** @param {string} path */
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const SHORT = here("short.rep");
+const shortPage = draw([SHORT, "--strategy", "explicit-lifo"]);
+
+/** @param {Page} page */
+const moment = async (page) => Number(await page.inputValue("#moment"));
+
+/**
+ * @param {Page} page
+ * @param {...string} keys
+ */
+async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+  await settle(page);
+}
+
+/**
+ * Where a fraction of an element's width and height falls on the screen.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {number} across
+ * @param {number} down
+ * @returns {Promise<[number, number]>}
+ */
+async function spot(page, selector, across, down) {
+  const box = await page.locator(selector).first().boundingBox();
+  assert(box);
+  return [box.x + across * box.width, box.y + down * box.height];
+}
+
+/**
+ * How many of the first map's pixels have one of the theme's colours.
+ * @param {Page} page
+ * @param {string} name
+ */
+function pixelsOf(page, name) {
+  return page.evaluate(async (wanted) => {
+    const { colour } = await import("view/canvas.js");
+    const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector(".pane canvas"));
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy?.drawImage(canvas, 0, 0);
+    const image = copy?.getImageData(0, 0, canvas.width, canvas.height).data ?? new Uint8Array();
+    const rgba = parseInt(`${colour(wanted).slice(1)}ff`, 16);
+    const view = new DataView(image.buffer);
+    let count = 0;
+    for (let at = 0; at < image.length; at += 4) count += Number(view.getUint32(at) === rgba);
+    return count;
+  }, name);
+}
+
+test("it opens on a summary and the peak", async () => {
+  const page = await open(shortPage);
+  assert.equal(await moment(page), 8);
+  assert.match(await page.innerText("#summary"), /20\s+Peak\s+406 B at operation 8.*238 B in 3 blocks/s);
+  assert.match(await page.innerText(".waste"), /Payload .*406 B\s+Padding .*Tags .*32 B/s);
+  assert.equal(await page.getAttribute("#histogram > div:nth-child(4)", "title"), "Up to 64 B: 5 requests, 3 live now");
+  assert(await page.isHidden("#notice"));
+});
+
+test("keys and buttons step, and each step is told in words", async () => {
+  const page = await open(shortPage);
+  await press(page, "Shift+ArrowRight");
+  assert.equal(await page.textContent("#call"), "free(#8)");
+  assert.match(await page.innerText(".sentence"), /^Freed 50 B at 0x\w+, merged with both neighbours into 256 B$/);
+  await press(page, "ArrowLeft", "ArrowLeft");
+  assert.equal(await page.textContent("#call"), "realloc(#0, 200)");
+  assert.equal(await page.textContent("#line"), "line 18");
+  const buttons = { first: 0, forward: 1, last: 20, back: 19, peak: 8 };
+  for (const [id, expected] of Object.entries(buttons)) {
+    await page.click(`#${id}`);
+    await settle(page);
+    assert.equal(await moment(page), expected);
+  }
+  await press(page, "End", "ArrowRight");
+  assert.equal(await moment(page), 20);
+});
+
+test("the page and the terminal say the same", async () => {
+  const page = await open(shortPage, { fragment: "#op=0" });
+  const lines = snug(["view", SHORT, "--strategy", "explicit-lifo"]).split("\n");
+  for (let step = 0; step < 20; step++) {
+    await press(page, "ArrowRight");
+    assert.equal(await page.textContent(".sentence"), lines[2 * step].slice(19));
+  }
+});
+
+test("the timeline is scrubbed by dragging, and plays to the end", async () => {
+  const page = await open(shortPage);
+  await page.mouse.move(...(await spot(page, "#timeline", 0.1, 0.5)));
+  await page.mouse.down();
+  await page.mouse.move(...(await spot(page, "#timeline", 0.76, 3)), { steps: 4 });
+  await page.mouse.up();
+  await settle(page);
+  assert.equal(await moment(page), 15);
+  await page.selectOption("#speed", "30");
+  await press(page, " ");
+  await page.waitForURL(/#op=20$/);
+  assert.equal(await page.textContent("#play"), "Play");
+});
+
+test("the pointer shows a block's details, and zooms to its tags", async () => {
+  const page = await open(shortPage);
+  const where = await spot(page, ".pane canvas", 0.9, 0.15);
+  await page.mouse.move(...where);
+  await settle(page);
+  assert.match(await page.innerText(".tip"), /Block #1\s+Payload\s+100 B.*Header\s+4 B.*at operation 9/s);
+  const tagsBefore = (await pixelsOf(page, "tags")) / 8;
+  for (let notch = 0; notch < 4; notch++) await page.mouse.wheel(0, -100);
+  await page.waitForSelector("#scale:text('32 B a row')");
+  assert((await pixelsOf(page, "tags")) > 3 * tagsBefore);
+  await press(page, "0");
+  await page.mouse.dblclick(...where);
+  await page.waitForURL(/zoom=1&at=0x/);
+});
+
+test("the URL's fragment keeps the position, and nonsense in it does no harm", async () => {
+  const page = await open(shortPage);
+  await press(page, "End", "+", "+", "ArrowUp");
+  await page.waitForURL(/#op=20&zoom=2&at=0x\w+$/);
+  const again = await open(shortPage, { fragment: new URL(page.url()).hash });
+  assert.deepEqual(await again.locator(".pane").screenshot(), await page.locator(".pane").screenshot());
+  assert.equal(await moment(await open(shortPage, { fragment: "#op=x&zoom=1e9&at=-Infinity" })), 8);
+  assert.equal(await moment(await open(shortPage, { fragment: "#op=1e99" })), 20);
+});
+
+test("the theme follows the system, and a button changes it", async () => {
+  const page = await open(shortPage, { colorScheme: "dark" });
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  assert.equal(await background(), "rgb(15, 18, 22)");
+  await page.click("#theme");
+  await settle(page);
+  assert.equal(await background(), "rgb(243, 244, 246)");
+  assert((await pixelsOf(page, "payload")) > 10000);
+});
+
+test("links are drawn for lists and trees, and a flag for the rover", async () => {
+  /** @param {string} strategy */
+  const ink = async (strategy) =>
+    pixelsOf(await open(draw([SHORT, "--strategy", strategy]), { fragment: "#op=11", deviceScaleFactor: 2 }), "text");
+  const plain = await ink("implicit-first"); // all place these blocks alike
+  assert((await ink("implicit-next")) > plain + 100);
+  assert((await ink("explicit-address")) > plain + 1000);
+  assert((await ink("tree")) > plain + 1000);
+});
+
+test("names and command lines stay text", async () => {
+  const name = "<img src=x onerror=alert(1)>{size}$&.rep";
+  const comment = "</script><script>alert(1)</script><!-- \"' \\u003c é";
+  writeFileSync(join(folder, name), `snug-trace 1\n# ${comment}\na 0 0\n`);
+  const page = await open(draw([name]));
+  assert.equal(await page.textContent("h1"), name);
+  assert.equal(await page.textContent("#command"), comment);
+});
+
+/**
+ * At some moments with links, the bytes that no block or piece covers exactly once.
+ * @param {Page} page
+ */
+function miscoveredBytes(page) {
+  return page.evaluate(async () => {
+    const { Piece, unpackFilm } = await import("view/film.js");
+    const { Scene } = await import("view/scene.js");
+    const film = await unpackFilm(document.querySelector("#film")?.textContent ?? "");
+    const { first, last } = film.linked;
+    return film.runs.map((run) => {
+      let wrong = 0;
+      for (let at = first; at <= last; at += Math.ceil((last - first) / 7)) {
+        const scene = new Scene(film, run, at);
+        const cover = new Int8Array(scene.heapSize + 64).fill(1, scene.heapSize);
+        /** @type {(start: number, size: number, times: number) => void} */
+        const add = (start, size, times) => {
+          for (let byte = start; byte < start + size; byte++) cover[byte] += times;
+        };
+        for (const row of scene.pieces)
+          if (run.pieces.kind[row] === Piece.FREE || run.pieces.kind[row] === Piece.TOP)
+            add(run.pieces.start[row], run.pieces.size[row], 1);
+        scene.survey((_, start, size, share) => add(start, size, share));
+        wrong += cover.filter((times) => times !== 1).length;
+      }
+      return wrong;
+    });
+  });
+}
+
+test("under every strategy, blocks and pieces tile the heap", async () => {
+  const trace = snug(["gen", "phases", "--ops", "6000"]);
+  const rest = "m 9000 100 256\nr 9000 5000\nc 9001 0\nw 9000 1\nr 9000 10\nr 9000 0\nf -1\n";
+  writeFileSync(join(folder, "mixed.rep"), trace.replace(/^(?=a )/m, rest));
+  for (const settings of [[], ["--textbook", "--defer-coalescing", "--rules", "modern"]])
+    for (const at of ["1", "3000"]) {
+      const page = await open(draw(["mixed.rep", "--strategy", "all", "--at", at, ...settings]));
+      assert.deepEqual(await miscoveredBytes(page), Array(9).fill(0));
+      assert.equal(await page.locator(".pane").count(), 9);
+    }
+});
+
+/**
+ * The payload that is live after some of a trace's operations, in KiB.
+ * @param {string} name
+ * @param {number} ops
+ */
+function liveKib(name, ops) {
+  const sizes = new Map();
+  for (const line of readFileSync(join(folder, name), "utf8").split("\n").slice(2, 2 + ops)) {
+    const [, id, size = 0] = line.split(" ");
+    sizes.set(id, Number(size));
+  }
+  return [...sizes.values()].reduce((sum, size) => sum + size) / 1024;
+}
+
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+async function assertLiveBytes(page, name) {
+  const [number, unit] = (await page.innerText("#live")).split(" ");
+  const shown = Number(number.replace(",", "")) * (unit === "MiB" ? 1024 : 1);
+  assert(Math.abs(shown / liveKib(name, await moment(page)) - 1) < 0.005);
+}
+
+test("a million operations make a page under 10 MB with every step in it", async () => {
+  snug(["gen", "random", "--ops", "1000000", "-o", "million.rep"]);
+  const path = draw(["million.rep"]);
+  assert(statSync(path).size < 1e7);
+  const page = await open(path, { fragment: "#op=123456" });
+  await press(page, "ArrowRight");
+  assert.equal(await page.textContent("#line"), "line 123,459");
+  await assertLiveBytes(page, "million.rep");
+  assert(await page.isHidden("#notice"));
+});
+
+test("a longer trace is summarized, and the page says so", async () => {
+  snug(["gen", "phases", "--ops", "1500000", "-o", "long.rep"]);
+  const page = await open(draw(["long.rep", "--at", "1200000"]));
+  assert.match(await page.innerText("#notice"), /summarized.*Every block is shown for operations/);
+  assert.equal(await page.textContent("#line"), "line 1,200,002");
+  await assertLiveBytes(page, "long.rep");
+  await press(page, "Home", "]", "ArrowRight");
+  assert.match(await page.innerText(".sentence"), /summary frame/);
+  await assertLiveBytes(page, "long.rep");
+  await press(page, "End");
+  assert.equal(await moment(page), 1500000);
+});
+
+test("a strategy that runs out of memory stops while the others go on", async () => {
+  const page = await open(draw([SHORT, "--strategy", "buddy,tree", "--heap-limit", "900"], 1));
+  assert.match(await page.innerText(".fault"), /^Out of memory/);
+  await press(page, "End");
+  assert.match(await page.locator(".sentence").nth(1).innerText(), /^Freed 60 B/);
+});
