@@ -69,7 +69,7 @@ static void report(const recording *self, const char *program) {
          self->others == 1 ? "" : "s");
   if (!self->longest)
     return;
-  g_autofree char *quoted = g_shell_quote(self->longest);
+  g_autofree char *quoted = shell_word(self->longest);
   fprintf(stderr, "Next:\n  snug view -o heap.html %s\n  snug score --strategy all %s\n", quoted,
           quoted);
 }

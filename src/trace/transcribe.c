@@ -156,12 +156,25 @@ static void rank_size(void *size, void *requests, void *context) {
   }
 }
 
-/* The command line as one line of text. */
+char *shell_word(const char *text) {
+  bool is_plain =
+      *text && !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "%+,-./:=@_")];
+  return is_plain ? g_strdup(text) : g_shell_quote(text);
+}
+
+/* As one line of text that a shell can run. */
 static char *command_line(const spool_header *header) {
-  char line[SPOOL_COMMAND];
-  for (size_t i = 0; i < SPOOL_COMMAND; i++)
-    line[i] = (char)(g_ascii_iscntrl(header->command[i]) ? ' ' : header->command[i]);
-  return g_strchomp(g_utf8_make_valid(line, SPOOL_COMMAND));
+  g_autoptr(GString) line = g_string_new(NULL);
+  size_t end = SPOOL_COMMAND;
+  while (end > 0 && !header->command[end - 1])
+    end--;
+  for (size_t at = 0; at < end;) {
+    g_autofree char *argument = g_strndup(header->command + at, end - at);
+    g_autofree char *word = shell_word(argument);
+    g_string_append_printf(line, "%s%s", at ? " " : "", g_strdelimit(word, "\n\r\033", ' '));
+    at += strlen(argument) + 1;
+  }
+  return g_utf8_make_valid(line->str, -1);
 }
 
 /* An event makes three calls at most, and one block. */

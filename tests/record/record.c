@@ -42,7 +42,7 @@ TEST(every_entry_point_is_recorded_and_summed_up) {
                    "  peak         *KiB\n"
                    "  commonest    * B (10%), * B (10%), * B (10%)\n"
                    "  never freed  *KiB in 7 blocks\n"
-                   "Next:\n  snug view -o heap.html 't.rep.gz'\n*");
+                   "Next:\n  snug view -o heap.html t.rep.gz\n*");
 }
 
 /* An impossible order would show as a free of an unknown block, or as an id that changes hands. */
@@ -150,8 +150,8 @@ TEST(a_set_uid_program_is_refused) {
 
 TEST(the_program_keeps_its_input_output_and_arguments) {
   assert_recording("echo in | snug record -o t.rep sh -c 'cat; echo \"$0\"' $'-o\\n\\xff' 3>&1\n"
-                   "snug convert --rules modern t.rep >/dev/null",
-                   "in\n-o\n*\n", "*");
+                   "snug convert --rules modern t.rep >/dev/null; sed -n 2p t.rep",
+                   "in\n-o\n*\n# sh -c 'cat; echo \"$0\"' '-o ?'\n", "*");
 }
 
 TEST(bad_usage_is_refused_before_the_program_runs) {

@@ -14,7 +14,7 @@ afterEach(() => Promise.all(browser.contexts().map((context) => context.close())
 
 /** @param {string} path */
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const SHORT = here("short.rep");
+const SHORT = here("../../examples/short.rep");
 const shortPage = draw([SHORT, "--strategy", "explicit-lifo"]);
 
 /** @param {Page} page */
@@ -66,9 +66,15 @@ function pixelsOf(page, name) {
 test("it opens on a summary and the peak", async () => {
   const page = await open(shortPage);
   assert.equal(await moment(page), 8);
-  assert.match(await page.innerText("#summary"), /20\s+Peak\s+406 B at operation 8.*238 B in 3 blocks/s);
+  assert.match(
+    await page.innerText("#summary"),
+    /20\s+Peak\s+406 B at operation 8.*238 B in 3 blocks/s,
+  );
   assert.match(await page.innerText(".waste"), /Payload .*406 B\s+Padding .*Tags .*32 B/s);
-  assert.equal(await page.getAttribute("#histogram > div:nth-child(4)", "title"), "Up to 64 B: 5 requests, 3 live now");
+  assert.equal(
+    await page.getAttribute("#histogram > div:nth-child(4)", "title"),
+    "Up to 64 B: 5 requests, 3 live now",
+  );
   assert(await page.isHidden("#notice"));
 });
 
@@ -76,7 +82,10 @@ test("keys and buttons step, and each step is told in words", async () => {
   const page = await open(shortPage);
   await press(page, "Shift+ArrowRight");
   assert.equal(await page.textContent("#call"), "free(#8)");
-  assert.match(await page.innerText(".sentence"), /^Freed 50 B at 0x\w+, merged with both neighbours into 256 B$/);
+  assert.match(
+    await page.innerText(".sentence"),
+    /^Freed 50 B at 0x\w+, merged with both neighbours into 256 B$/,
+  );
   await press(page, "ArrowLeft", "ArrowLeft");
   assert.equal(await page.textContent("#call"), "realloc(#0, 200)");
   assert.equal(await page.textContent("#line"), "line 18");
@@ -118,7 +127,10 @@ test("the pointer shows a block's details, and zooms to its tags", async () => {
   const where = await spot(page, ".pane canvas", 0.9, 0.15);
   await page.mouse.move(...where);
   await settle(page);
-  assert.match(await page.innerText(".tip"), /Block #1\s+Payload\s+100 B.*Header\s+4 B.*at operation 9/s);
+  assert.match(
+    await page.innerText(".tip"),
+    /Block #1\s+Payload\s+100 B.*Header\s+4 B.*at operation 9/s,
+  );
   const tagsBefore = (await pixelsOf(page, "tags")) / 8;
   for (let notch = 0; notch < 4; notch++) await page.mouse.wheel(0, -100);
   await page.waitForSelector("#scale:text('32 B a row')");
@@ -133,7 +145,10 @@ test("the URL's fragment keeps the position, and nonsense in it does no harm", a
   await press(page, "End", "+", "+", "ArrowUp");
   await page.waitForURL(/#op=20&zoom=2&at=0x\w+$/);
   const again = await open(shortPage, { fragment: new URL(page.url()).hash });
-  assert.deepEqual(await again.locator(".pane").screenshot(), await page.locator(".pane").screenshot());
+  assert.deepEqual(
+    await again.locator(".pane").screenshot(),
+    await page.locator(".pane").screenshot(),
+  );
   assert.equal(await moment(await open(shortPage, { fragment: "#op=x&zoom=1e9&at=-Infinity" })), 8);
   assert.equal(await moment(await open(shortPage, { fragment: "#op=1e99" })), 20);
 });
@@ -151,7 +166,13 @@ test("the theme follows the system, and a button changes it", async () => {
 test("links are drawn for lists and trees, and a flag for the rover", async () => {
   /** @param {string} strategy */
   const ink = async (strategy) =>
-    pixelsOf(await open(draw([SHORT, "--strategy", strategy]), { fragment: "#op=11", deviceScaleFactor: 2 }), "text");
+    pixelsOf(
+      await open(draw([SHORT, "--strategy", strategy]), {
+        fragment: "#op=11",
+        deviceScaleFactor: 2,
+      }),
+      "text",
+    );
   const plain = await ink("implicit-first"); // all place these blocks alike
   assert((await ink("implicit-next")) > plain + 100);
   assert((await ink("explicit-address")) > plain + 1000);
@@ -216,7 +237,9 @@ test("under every strategy, blocks and pieces tile the heap", async () => {
  */
 function liveKib(name, ops) {
   const sizes = new Map();
-  for (const line of readFileSync(join(folder, name), "utf8").split("\n").slice(2, 2 + ops)) {
+  for (const line of readFileSync(join(folder, name), "utf8")
+    .split("\n")
+    .slice(2, 2 + ops)) {
     const [, id, size = 0] = line.split(" ");
     sizes.set(id, Number(size));
   }
@@ -258,8 +281,9 @@ test("a longer trace is summarized, and the page says so", async () => {
 });
 
 test("a strategy that runs out of memory stops while the others go on", async () => {
-  const page = await open(draw([SHORT, "--strategy", "buddy,tree", "--heap-limit", "900"], 1));
+  writeFileSync(join(folder, "odd.rep"), "a 0 600\na 1 600\na 2 600\nf 0\n");
+  const page = await open(draw(["odd.rep", "--strategy", "buddy,tree", "--heap-limit", "2K"], 1));
   assert.match(await page.innerText(".fault"), /^Out of memory/);
   await press(page, "End");
-  assert.match(await page.locator(".sentence").nth(1).innerText(), /^Freed 60 B/);
+  assert.match(await page.locator(".sentence").nth(1).innerText(), /^Freed 600 B/);
 });

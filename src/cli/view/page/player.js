@@ -58,7 +58,7 @@ export class Player {
     this.viewport = viewport;
     this.redraw();
     clearTimeout(this.#urlTimer);
-    this.#urlTimer = setTimeout(() => {
+    this.#urlTimer = window.setTimeout(() => {
       const place = viewport.zoom ? `&zoom=${viewport.zoom}&at=${hex(viewport.start)}` : "";
       history.replaceState(null, "", `#op=${this.moment}${place}`);
     }, URL_DELAY_MS);
@@ -86,7 +86,7 @@ export class Player {
     this.pause();
     if (this.moment === this.film.length) this.seek(0);
     const [from, began] = [this.moment, performance.now()];
-    this.#playTimer = setInterval(() => {
+    this.#playTimer = window.setInterval(() => {
       const due = Math.floor(from + (speed * (performance.now() - began)) / 1000);
       if (due > this.moment) this.seek(due);
       if (this.moment === this.film.length) this.pause();
@@ -101,7 +101,7 @@ export class Player {
 
   redraw() {
     cancelAnimationFrame(this.#frame);
-this.#frame = requestAnimationFrame(() => this.#draw());
+    this.#frame = requestAnimationFrame(() => this.#draw());
   }
 
   #draw() {
