@@ -12,6 +12,10 @@ endforeach()
 target_sources(bench_calls PRIVATE micro/operators.cpp)
 set_source_files_properties(micro/operators.cpp PROPERTIES COMPILE_OPTIONS -fsized-deallocation)
 
+# Only an input for the compiler, but built so that the warnings and linters see it.
+add_library(bench_graph OBJECT programs/graph.cpp)
+target_compile_features(bench_graph PRIVATE cxx_std_17)
+
 add_executable(bench_region region.c ${PROJECT_SOURCE_DIR}/src/cli/strategies.c
                             ${PROJECT_SOURCE_DIR}/src/cli/message.c)
 target_compile_definitions(bench_region PRIVATE _GNU_SOURCE)
