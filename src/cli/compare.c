@@ -71,6 +71,16 @@ static bool run_once(race *self, contender *runner, bool is_timed) {
   return true;
 }
 
+static void show_progress(const race *self, const contender *runner, int number, bool is_timed) {
+  const char *ending = self->has_begun ? "" : "\n"; /* the first run's errors follow */
+  if (is_timed && runs == RUNS_UNSET)
+    progress("run %d of %d or more: %s%s", number, MAX(number, DEFAULT_MIN_RUNS), runner->name,
+             ending);
+  else
+    progress("%s %d of %d: %s%s", is_timed ? "run" : "warm-up", number, is_timed ? runs : warmups,
+             runner->name, ending);
+}
+
 /* Runs each contender once, in a new order, so that none always follows the same other one or
  * meets the same drift of the machine. The race's first run is glibc's. */
 static bool run_round(race *self, int number, bool is_timed) {
@@ -79,10 +89,7 @@ static bool run_round(race *self, int number, bool is_timed) {
   while (waiting->len) {
     int pick = self->has_begun ? g_random_int_range(0, (int)waiting->len) : 0;
     contender *runner = g_ptr_array_remove_index_fast(waiting, (unsigned)pick);
-    progress("%s %d of %s%d: %s ", is_timed ? "run" : "warm-up", number,
-             is_timed && runs == RUNS_UNSET ? "at least " : "",
-             is_timed ? (runs == RUNS_UNSET ? MAX(number, DEFAULT_MIN_RUNS) : runs) : warmups,
-             runner->name);
+    show_progress(self, runner, number, is_timed);
     if (!run_once(self, runner, is_timed))
       return false;
   }
