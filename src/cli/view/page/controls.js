@@ -22,7 +22,7 @@ function commands(player) {
   /** @param {number} moment */
   const go = (moment) => {
     player.pause();
-    player.seek(moment);
+    player.seek(moment, moment - player.moment);
   };
   /** @param {number} steps */
   const zoom = (steps) => {

@@ -107,8 +107,8 @@ export async function unpackFilm(json) {
 }
 
 /**
- * The nearest moment that the film can show, looking forwards if `direction` is positive and
- * backwards otherwise.
+ * The nearest moment that the film can show: forwards if `direction` is positive, backwards if it
+ * is negative, and either way if it is 0.
  * @param {Film} film
  * @param {number} wanted
  * @param {number} direction
@@ -117,7 +117,7 @@ export function shownMoment(film, wanted, direction) {
   const moment = Math.max(0, Math.min(film.length, Math.round(wanted)));
   const { first, last } = film.detail;
   if (within(film.detail, moment) || moment === film.length) return moment;
-  const round = direction > 0 ? Math.ceil : Math.floor;
+  const round = direction > 0 ? Math.ceil : direction < 0 ? Math.floor : Math.round;
   const frame = Math.min(film.length, round(moment / film.frameInterval) * film.frameInterval);
   return moment < first ? Math.min(frame, first) : Math.max(frame, last);
 }

@@ -40,9 +40,9 @@ export class Player {
   /**
    * Goes to a moment, and keeps its operation in sight.
    * @param {number} wanted
-   */
-  seek(wanted) {
-    this.moment = shownMoment(this.film, wanted, wanted - this.moment);
+   * @param {number} direction in which to look if the film skips that moment
+   */ seek(wanted, direction = 0) {
+    this.moment = shownMoment(this.film, wanted, direction);
     for (const pane of this.panes) pane.moveTo(this.moment);
     const action = this.viewport.zoom > 0 ? this.action() : undefined;
     this.look(action === undefined ? this.viewport : this.viewport.revealing(action));
