@@ -7,6 +7,7 @@ target_link_libraries(snug PRIVATE snug::heap snug_trace PkgConfig::GLIB PkgConf
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/snug)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(snug PRIVATE _GNU_SOURCE SNUG_VERSION="${PROJECT_VERSION}"
+                           SNUG_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}"
                            SNUG_BIN_TO_DATA="${bin_to_data}" SNUG_BIN_TO_LIB="${bin_to_lib}")
 install(TARGETS snug)
 

@@ -27,13 +27,17 @@ static struct {
 } heap;
 
 int memlib_open(size_t limit) {
+  return memlib_open_at(0, limit);
+}
+
+int memlib_open_at(uintptr_t address, size_t limit) {
   mem_deinit();
   if (limit > SIZE_MAX - MAPPING_EXTRA) {
     errno = ENOMEM;
     return -1;
   }
-  char *mapping = mmap(NULL, limit + MAPPING_EXTRA, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  char *mapping = mmap(address ? (char *)address - GUARD_SIZE : NULL, limit + MAPPING_EXTRA,
+                       PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED)
     return -1;
   heap.mapping = mapping;
@@ -51,7 +55,8 @@ void mem_init(void) {
 void mem_init(bool sparse) {
   (void)sparse;
 #endif
-  if (memlib_open(DEFAULT_LIMIT) != 0) {
+  /* Some solutions call this from mm_init: they keep the place and limit that the driver chose. */
+  if (memlib_open_at((uintptr_t)heap.start, heap.start ? heap.limit : DEFAULT_LIMIT) != 0) {
     perror("mem_init");
     exit(EXIT_FAILURE);
   }

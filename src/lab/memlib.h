@@ -43,6 +43,10 @@ void *mem_memset(void *to, int byte, size_t count);
  * costs memory only as it is used, and lies between pages that fault. Returns 0, or -1 and errno.
  */
 int memlib_open(size_t limit);
+
+/* The same, starting at `address`, a multiple of 1 MiB, if that range is free. */
+int memlib_open_at(uintptr_t address, size_t limit);
+
 size_t memlib_limit(void);
 
 /* The last increment that mem_sbrk refused since the heap was emptied, or 0. */

@@ -1,0 +1,114 @@
+#include "child.h"
+
+#include "cli/cleanup.h"
+#include "runner/job.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Address space for a compiler or a runner: less refuses a large but honest one. */
+#define BASE_MEMORY ((uint64_t)2 << 30)
+
+/* Of a child's output, how much is kept to show. */
+enum { KEPT_BYTES = 2000 };
+
+static char *workspace;
+
+static void remove_workspace(void) {
+  cleanup_remove_path(workspace);
+}
+
+const char *child_workspace(GError **error) {
+  static GMutex lock;
+  g_mutex_lock(&lock);
+  g_autofree char *made = workspace ? NULL : g_dir_make_tmp("snug-XXXXXX", error);
+  if (made) {
+    workspace = g_canonicalize_filename(made, NULL);
+    cleanup_add_path(workspace);
+    atexit(remove_workspace);
+  }
+  g_mutex_unlock(&lock);
+  return workspace;
+}
+
+static void set_limit(int resource, uint64_t limit) {
+  setrlimit(resource, &(struct rlimit){limit, limit});
+}
+
+static void limit_child(void *data) {
+  const child_request *request = data;
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  set_limit(RLIMIT_AS, BASE_MEMORY + request->extra_memory);
+  set_limit(RLIMIT_FSIZE, (uint64_t)CHILD_OUTPUT_LIMIT_MIB << 20);
+  set_limit(RLIMIT_CORE, 0);
+  alarm(request->seconds);
+}
+
+char *child_printable(const char *text, size_t length) {
+  char *valid = g_utf8_make_valid(text, (gssize)length);
+  for (char *each = valid; *each; each++)
+    if (g_ascii_iscntrl(*each) && *each != '\n' && *each != '\t')
+      *each = ' ';
+  return valid;
+}
+
+/* Whole lines, unless one is longer than all that is kept. */
+static char *read_output(int file, gboolean from_start) {
+  char text[KEPT_BYTES];
+  off_t skipped = MAX(lseek(file, 0, SEEK_END) - KEPT_BYTES, 0);
+  ssize_t count = pread(file, text, sizeof text, from_start ? 0 : skipped);
+  const char *start = text, *end = text + MAX(count, 0);
+  const char *cut = (from_start ? memrchr : memchr)(text, '\n', (size_t)(end - start));
+  if (skipped && cut && from_start)
+    end = cut;
+  else if (skipped && cut)
+    start = cut + 1;
+  return g_strchomp(child_printable(start, (size_t)(end - start)));
+}
+
+/* Ends whatever the child left running, before its id can be given to another process. */
+static int wait_for_group(pid_t child) {
+  cleanup_add_process(-child);
+  siginfo_t details;
+  while (waitid(P_PID, (id_t)child, &details, WEXITED | WNOWAIT) != 0 && errno == EINTR)
+    continue;
+  kill(-child, SIGKILL);
+  cleanup_forget_process(-child);
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+static pid_t start(child_request *request, int output, GError **error) {
+  const char *folder = child_workspace(error);
+  if (!folder)
+    return 0;
+  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);
+  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                      (request->interactive ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+  GPid child = 0;
+  /* A runner works in the workspace, so that files which the solution writes go with it. */
+  g_spawn_async_with_pipes_and_fds(
+      request->job ? folder : NULL, request->arguments, (const char *const *)environment, flags,
+      request->interactive ? NULL : limit_child, request, -1, output, output, &request->job,
+      (int[]){JOB_DESCRIPTOR}, request->job != 0, &child, NULL, NULL, NULL, error);
+  return child;
+}
+
+int child_run(child_request request, char **output) {
+  g_autoptr(GError) error = NULL;
+  int file = request.interactive ? -1 : memfd_create("output", MFD_CLOEXEC);
+  pid_t child = start(&request, file, &error);
+  int status = child ? wait_for_group(child) : -1;
+  *output = child ? read_output(file, request.keeps_start) : g_strdup(error->message);
+  if (file >= 0)
+    close(file);
+  return status;
+}

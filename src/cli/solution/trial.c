@@ -1,0 +1,259 @@
+#include "trial.h"
+
+#include "child.h"
+#include "cli/command.h"
+#include "cli/message.h"
+#include "cli/traces.h"
+#include "compile.h"
+#include "trace/fault.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+  /* Processor time after which one call counts as an endless loop. A search of the largest heap
+   * that the lab allows takes a tenth of it. */
+  PATIENCE_MS = 1000,
+  /* The heap and the probes' tables, in multiples of the heap. */
+  MEMORY_PER_HEAP_BYTE = 5,
+  /* Accesses that trial_record follows, to place a fault: about a second's worth. */
+  RECORDED_WORK = 50000000,
+};
+
+job_request trial_request(const solution *subject, const trace *source) {
+  rules_generation generation = subject->generation->generation;
+  return (job_request){
+      .heap_limit = traces_heap_limit(source, subject->rules),
+      .heap_address = generation == RULES_CLASSIC ? TRIAL_ODD_ADDRESS : TRIAL_ROUND_ADDRESS,
+      .alignment = (uint32_t)subject->rules->alignment,
+      .has_margin = generation == RULES_CLASSIC,
+      .init_answer = generation == RULES_MODERN ? ANSWER_BOOL : ANSWER_INT,
+      .patience_ms = PATIENCE_MS,
+      .rounds = 1,
+      .keeps_output = true,
+  };
+}
+
+static void set_failure(trial *self, job_verdict verdict, const char *message) {
+  self->outcome.verdict = verdict;
+  g_free(self->output);
+  self->output = g_strdup(message);
+}
+
+/* A wild write may have reached the outcome. */
+static void restrain(job_outcome *outcome, size_t op_count) {
+  if (outcome->verdict >= VERDICT_COUNT)
+    outcome->verdict = VERDICT_UNFINISHED;
+  uint32_t *ops[] = {&outcome->op, &outcome->culprit.op};
+  for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
+    if (*ops[i] >= op_count)
+      *ops[i] = JOB_INIT;
+  outcome->stack.depth = MIN(outcome->stack.depth, JOB_STACK_DEPTH);
+  outcome->culprit_stack.depth = MIN(outcome->culprit_stack.depth, JOB_STACK_DEPTH);
+  outcome->globals.size = MIN(outcome->globals.size, JOB_GLOBALS_SIZE);
+  outcome->message[sizeof outcome->message - 1] = '\0';
+}
+
+/* For a runner that was ended before it could say why. */
+static void judge_by_status(job_outcome *outcome, int status, unsigned seconds) {
+  bool is_late = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+  outcome->verdict = is_late               ? VERDICT_TIMED_OUT
+                     : WIFSIGNALED(status) ? VERDICT_CRASHED
+                                           : VERDICT_EXITED;
+  outcome->code =
+      is_late ? seconds : (uint32_t)(WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+}
+
+static size_t count_steps(const trial *self) {
+  const job_outcome *outcome = &self->outcome;
+  if (outcome->verdict == VERDICT_PASSED)
+    return self->source->op_count;
+  if (outcome->verdict == VERDICT_BAD_BLOCK)
+    return MIN(outcome->fault.op, self->source->op_count);
+  return outcome->op == JOB_INIT ? 0 : outcome->op + outcome->in_checker % 2;
+}
+
+static void collect(trial *self, job *shared, int status, unsigned seconds) {
+  job_outcome *outcome = &self->outcome;
+  *outcome = shared->outcome;
+  restrain(outcome, self->source->op_count);
+  if (status < 0)
+    outcome->verdict = VERDICT_NO_RUNNER;
+  else if (outcome->verdict == VERDICT_UNFINISHED)
+    judge_by_status(outcome, status, seconds);
+  else if (trial_never_ran(self))
+    set_failure(self, outcome->verdict, outcome->message);
+  self->step_count = count_steps(self);
+  if (self->request.keeps_steps)
+    self->steps =
+        g_memdup2(job_steps(shared, self->source->op_count), self->step_count * sizeof(job_step));
+}
+
+static void run_job(trial *self, child_request child) {
+  const trace *source = self->source;
+  size_t size = sizeof(job) + source->op_count * sizeof(trace_op) +
+                (self->request.keeps_steps ? source->op_count * sizeof(job_step) : 0);
+  child.job = memfd_create("job", MFD_CLOEXEC);
+  job *shared = ftruncate(child.job, (off_t)size) == 0
+                    ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, child.job, 0)
+                    : MAP_FAILED;
+  if (shared == MAP_FAILED) {
+    set_failure(self, VERDICT_NO_RUNNER, g_strerror(errno));
+  } else {
+    shared->request = self->request;
+    shared->outcome.op = JOB_INIT;
+    if (source->op_count)
+      memcpy(job_ops(shared), source->ops, source->op_count * sizeof(trace_op));
+    child.extra_memory = MEMORY_PER_HEAP_BYTE * self->request.heap_limit + size;
+    collect(self, shared, child_run(child, &self->output), child.seconds);
+    munmap(shared, size);
+  }
+  close(child.job);
+}
+
+trial *trial_debug(solution *subject, const trace *source, job_request request,
+                   const char *const *commands) {
+  request.job_size = sizeof(job);
+  request.op_count = (uint32_t)source->op_count;
+  request.slot_count = (uint32_t)source->slot_count;
+  trial *self = g_new0(trial, 1);
+  self->source = source;
+  self->request = request;
+  const solution_build *runner = compile_runner(subject);
+  const solution_build *library =
+      runner->failure ? runner : compile_solution(subject, request.is_probed);
+  if (library->failure) {
+    set_failure(self, library->failure, library->messages);
+    return self;
+  }
+  g_autoptr(GStrvBuilder) line = g_strv_builder_new();
+  if (commands) {
+    g_strv_builder_add_many(line, "gdb", "-q", NULL);
+    for (const char *const *each = commands; *each; each++)
+      g_strv_builder_add_many(line, "-ex", *each, NULL);
+    g_strv_builder_add(line, "--args");
+  }
+  g_strv_builder_add_many(line, runner->path, library->path, NULL);
+  g_auto(GStrv) arguments = g_strv_builder_end(line);
+  run_job(self, (child_request){.arguments = (const char *const *)arguments,
+                                .seconds = subject->seconds,
+                                .interactive = commands != NULL});
+  return self;
+}
+
+trial *trial_run(solution *subject, const trace *source, job_request request) {
+  return trial_debug(subject, source, request, NULL);
+}
+
+trial *trial_record(solution *subject, const trace *source) {
+  job_request request = trial_request(subject, source);
+  request.keeps_steps = true;
+  request.keeps_output = false;
+  g_autoptr(trial) first = trial_run(subject, source, request);
+  if (first->outcome.verdict != VERDICT_PASSED && subject->may_change_bits) {
+    solution_change_bits(subject);
+    g_autoptr(trial) other = trial_run(subject, source, request);
+    if (other->outcome.verdict == VERDICT_PASSED || first->outcome.verdict == VERDICT_NO_RUNNER)
+      return g_steal_pointer(&other);
+    solution_change_bits(subject);
+  }
+  if (!trial_has_fault(first))
+    return g_steal_pointer(&first);
+  request.is_probed = true;
+  request.work_limit = RECORDED_WORK;
+  g_autoptr(trial) probed = trial_run(subject, source, request);
+  return trial_has_fault(probed) ? g_steal_pointer(&probed) : g_steal_pointer(&first);
+}
+
+void trial_free(trial *self) {
+  g_free(self->steps);
+  g_free(self->output);
+  g_free(self);
+}
+
+bool trial_never_ran(const trial *self) {
+  return self->outcome.verdict == VERDICT_NO_RUNNER || self->outcome.verdict == VERDICT_NOT_LOADED;
+}
+
+bool trial_has_fault(const trial *self) {
+  return self->outcome.verdict >= VERDICT_BAD_BLOCK;
+}
+
+int trial_complain(const trial *self, const solution *subject) {
+  if (self->outcome.verdict == VERDICT_NO_RUNNER)
+    return fail("%s", self->output);
+  note("%s does not build as a %s solution:\n%s", subject->path, subject->generation->name,
+       self->output);
+  return STATUS_FAULT;
+}
+
+/* The compiler's first error, or else its first line. */
+static char *first_error(const char *messages) {
+  g_auto(GStrv) lines = g_strsplit(messages, "\n", -1);
+  for (char **line = lines; *line; line++)
+    if (strstr(*line, "error"))
+      return g_strconcat("it does not build: ", *line, NULL);
+  return g_strconcat("it does not build: ", lines[0], NULL);
+}
+
+static char *describe_abort(const trial *self) {
+  const char *failure = g_strrstr(self->output, "Assertion `");
+  if (!failure)
+    return g_strdup("it called abort");
+  failure += strlen("Assertion ");
+  return g_strdup_printf("the assertion %.*s", (int)strcspn(failure, "\n"), failure);
+}
+
+char *trial_cause(const trial *self) {
+  const job_outcome *outcome = &self->outcome;
+  switch ((job_verdict)outcome->verdict) {
+  case VERDICT_NO_RUNNER:
+    return g_strdup(self->output);
+  case VERDICT_NOT_LOADED:
+    return first_error(self->output);
+  case VERDICT_BAD_BLOCK:
+    return self->source->op_count ? fault_cause(self->source, &outcome->fault)
+                                  : g_strdup("mm_init failed");
+  case VERDICT_CRASHED:
+    return outcome->code == SIGABRT
+               ? describe_abort(self)
+               : g_strdup_printf("it crashed (%s)", g_strsignal((int)outcome->code));
+  case VERDICT_EXITED:
+    return g_strdup_printf("it called exit(%d)", (int)outcome->code);
+  case VERDICT_HUNG:
+    return g_strdup("it is in an endless loop");
+  case VERDICT_TIMED_OUT:
+    return g_strdup_printf("it was stopped after %u s on this trace (--timeout allows more)",
+                           outcome->code);
+  case VERDICT_FLOODED:
+    return g_strdup_printf("it flooded its output with over %d MiB", CHILD_OUTPUT_LIMIT_MIB);
+  case VERDICT_STRAY_WRITE:
+    return g_strdup(outcome->culprit.offset < 0 ? "it wrote below the start of the heap"
+                                                : "it wrote past the end of the heap");
+  case VERDICT_OVERREAD:
+    return g_strdup("realloc read past the end of the old block");
+  case VERDICT_UNWRITTEN_READ:
+    return g_strdup("it read heap memory that it never wrote, and the value changes the result");
+  case VERDICT_COMPLAINT:
+    return g_strdup("its own mm_checkheap complained");
+  default:
+    return g_strdup("no fault");
+  }
+}
+
+char *trial_text(const trial *self) {
+  const job_outcome *outcome = &self->outcome;
+  g_autofree char *cause = trial_cause(self);
+  if (trial_never_ran(self))
+    return g_steal_pointer(&cause);
+  if (outcome->round > self->request.rounds)
+    return g_strdup_printf("%s: in a timed run, %s", self->source->path, cause);
+  const char *when = outcome->round > 1 ? "when the trace ran a second time, " : "";
+  if (outcome->op == JOB_INIT)
+    return g_strdup_printf("%s: mm_init: %s%s", self->source->path, when, cause);
+  g_autofree char *place = fault_place(self->source, self->step_count);
+  return g_strdup_printf("%s: %s%s", place, when, cause);
+}

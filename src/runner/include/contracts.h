@@ -1,0 +1,11 @@
+/* The assertions that some courses hand out with the 2012 driver. */
+#ifndef SNUG_RUNNER_CONTRACTS_H
+#define SNUG_RUNNER_CONTRACTS_H
+
+#include <assert.h>
+
+#define ASSERT assert
+#define REQUIRES assert
+#define ENSURES assert
+
+#endif
