@@ -11,7 +11,7 @@ enum exit_status {
   STATUS_USAGE = 2, /* bad usage or input */
 };
 
-enum { MAX_OPTION_LISTS = 6 };
+enum { MAX_OPTION_LISTS = 10 };
 
 typedef struct command {
   const char *name;

@@ -1,7 +1,9 @@
 /* snug score: correctness, utilization, throughput and points. */
 #include "command.h"
+#include "mdriver.h"
 #include "message.h"
 #include "report.h"
+#include "solution/marking.h"
 #include "strategies.h"
 #include "traces.h"
 
@@ -39,10 +41,8 @@ static scorecard *score_strategy(strategy_choice choice, const GPtrArray *traces
   return g_steal_pointer(&card);
 }
 
-static bool score_strategies(GPtrArray *cards, const GArray *choices, const GPtrArray *traces) {
-  const lab_rules *rules = traces_rules(traces);
-  if (!rules)
-    return false;
+static bool score_strategies(GPtrArray *cards, const GArray *choices, const GPtrArray *traces,
+                             const lab_rules *rules) {
   for (unsigned i = 0; i < choices->len; i++) {
     scorecard *card = score_strategy(g_array_index(choices, strategy_choice, i), traces, rules);
     if (!card)
@@ -66,6 +66,7 @@ static int report(const GPtrArray *cards) {
     report_table(cards->pdata[0]);
   else
     report_ladder(cards);
+  fflush(stdout);
   report_notes(cards);
   for (unsigned i = 0; i < cards->len; i++)
     if (scorecard_points(cards->pdata[i]).failures)
@@ -73,28 +74,86 @@ static int report(const GPtrArray *cards) {
   return STATUS_OK;
 }
 
-static int run(char **operands) {
-  g_autoptr(GArray) choices = strategies_chosen("snug");
-  g_autoptr(GPtrArray) traces = choices ? traces_load(operands) : NULL;
+static void note_marking(const marking *marks, const char *path) {
+  if (marks->remark)
+    note("%s %s", path, marks->remark);
+  if (marks->is_noisy)
+    note("the machine is too noisy for the points of %s to be repeatable", path);
+  if (marks->output && *marks->output)
+    note("before its first fault, %s printed:\n%s", path, marks->output);
+  g_autofree char *quoted = g_shell_quote(path);
+  if (marks->output)
+    note("to find the cause, run snug check on %s with the same traces", quoted);
+}
+
+/* `marks` and `choices` may each be NULL. */
+static int score(marking *marks, const GArray *choices, const GPtrArray *traces,
+                 const lab_rules *rules) {
   g_autoptr(GPtrArray) cards = g_ptr_array_new_with_free_func((GDestroyNotify)scorecard_free);
-  if (!traces || !score_strategies(cards, choices, traces))
+  if (marks)
+    g_ptr_array_add(cards, g_steal_pointer(&marks->card));
+  if (!rules || (choices && !score_strategies(cards, choices, traces, rules)))
     return STATUS_USAGE;
-  return report(cards);
+  mdriver_print_opening(marks && !report_as_json ? &marks->greeting->outcome : NULL, traces);
+  int status = report(cards);
+  mdriver_print_closing(cards->pdata[0]);
+  return status;
+}
+
+static int score_solution(char **operands, const GArray *rivals) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(solution) subject = solution_open(mm_option, &error);
+  if (!subject)
+    return fail("%s", error->message);
+  g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
+  if (!traces)
+    return STATUS_USAGE;
+  progress("verifying %s", subject->path);
+  g_autoptr(marking) marks = marking_verify(subject, traces, true);
+  if (trial_never_ran(marks->greeting)) {
+    int status = trial_complain(marks->greeting, subject);
+    if (status == STATUS_FAULT && report_as_json)
+      print_json(&(GPtrArray){(void *[]){marks->card}, 1});
+    if (status == STATUS_FAULT)
+      mdriver_print_closing(marks->card);
+    return status;
+  }
+  progress("timing %s", subject->path);
+  marking_time(marks, subject);
+  int status = score(marks, rivals, traces, subject->rules);
+  note_marking(marks, subject->path);
+  return status;
+}
+
+static int run(char **operands) {
+  if (report_as_json && mdriver_prints_text())
+    return fail_usage("-g and -l print text, and do not go with --json");
+  g_autoptr(GArray) choices = strategies_chosen("snug");
+  if (!choices)
+    return STATUS_USAGE;
+  if (mm_option)
+    return score_solution(operands, strategies_requested() ? choices : NULL);
+  g_autoptr(GPtrArray) traces =
+      mdriver_traces(operands, rules_option ? rules_option : &rules_table[RULES_CLASSIC]);
+  return traces ? score(NULL, choices, traces, traces_rules(traces)) : STATUS_USAGE;
 }
 
 const command score_command = {
     .name = "score",
     .operands = "[TRACE|DIR]...",
     .summary = "Score an allocator on traces: correctness, utilization, throughput and points",
-    .details = "With no trace, scores the bundled ones. Without --rules, uses those that the\n"
-               "traces' header implies. The strategies are implicit-first, implicit-next,\n"
-               "implicit-best, explicit-lifo, explicit-address, segregated, tree, buddy and snug,\n"
-               "which is the default and takes no settings.\n\n"
-               "Examples:\n"
-               "  snug score\n"
-               "  snug score --strategy all --textbook traces/\n"
-               "  snug score --rules modern --json app.rep.gz\n",
-    .options = {strategy_options, rules_options, reference_options, heap_limit_options,
-                report_options},
+    .details =
+        "With no trace, scores the bundled ones. Without --rules, uses those that the\n"
+        "traces' header implies. The strategies are implicit-first, implicit-next,\n"
+        "implicit-best, explicit-lifo, explicit-address, segregated, tree, buddy and snug,\n"
+        "which is the default and takes no settings. With --mm, scores your own solution to\n"
+        "the malloc lab, under the rules of the generation that it is written for.\n\n"
+        "Examples:\n"
+        "  snug score\n"
+        "  snug score --strategy all --textbook traces/\n"
+        "  snug score --rules modern --json app.rep.gz\n"
+        "  snug score --mm mm.c -t traces -g\n",
+    .options = {strategy_options, mm_options, rules_options, reference_options, heap_limit_options,
+                report_options, solution_options, mdriver_folder_options, mdriver_options},
     .run = run,
 };

@@ -14,6 +14,14 @@ enum {
   MAX_SECONDS = 86400,
 };
 
+char *mm_option;
+
+const GOptionEntry mm_options[] = {
+    {"mm", 0, 0, G_OPTION_ARG_FILENAME, &mm_option, "Compile and run this malloc lab solution",
+     "MM.C"},
+    G_OPTION_ENTRY_NULL,
+};
+
 static unsigned bits_option;
 static guint64 seconds_option = DEFAULT_SECONDS;
 

@@ -6,6 +6,10 @@
 
 #include <glib.h>
 
+/* --mm, and what it was given; NULL without it. */
+extern const GOptionEntry mm_options[];
+extern char *mm_option;
+
 /* --bits and --timeout. */
 extern const GOptionEntry solution_options[];
 

@@ -1,0 +1,148 @@
+#include "marking.h"
+
+#include "cli/traces.h"
+
+enum {
+  /* Once a solution is known to loop, waiting the usual time on every trace only delays the news.
+   */
+  PATIENCE_DIVISOR_AFTER_LOOP = 8,
+  /* Passes over all traces, in new processes: more wait longer for a quiet moment. */
+  MAX_TIMING_PASSES = 5,
+};
+
+/* Points by which the best timings may differ from the next best, and count as repeatable. */
+#define SETTLED_POINTS 0.5
+
+static trial *greet(solution *subject) {
+  static const trace nothing = {.path = "loading it", .slot_count = 1};
+  job_request request = trial_request(subject, &nothing);
+  request.rounds = 0;
+  request.reads_team = true;
+  return trial_run(subject, &nothing, request);
+}
+
+static void record_fault(marking *self, trace_result *result, const trial *run) {
+  if (!self->output)
+    self->output = g_strdup(run->output);
+  result->fault = trial_text(run);
+}
+
+static marking *verify(solution *subject, const GPtrArray *traces, bool is_thorough) {
+  marking *self = g_new0(marking, 1);
+  self->card = scorecard_new(subject->path, traces, subject->rules);
+  if (!rules_option)
+    self->card->rules_reason = "told from the file";
+  self->greeting = greet(subject);
+  bool has_looped = false, goes_on = !trial_never_ran(self->greeting);
+  for (size_t i = 0; i < self->card->count; i++) {
+    trace_result *result = &self->card->results[i];
+    if (!goes_on) {
+      result->fault = trial_never_ran(self->greeting) ? trial_cause(self->greeting)
+                                                      : g_strdup("not run, after another failed");
+      continue;
+    }
+    job_request request = trial_request(subject, result->source);
+    /* The lab's drivers measure the heap in a second run, on what the first one left. */
+    request.rounds = 2;
+    request.patience_ms /= has_looped ? PATIENCE_DIVISOR_AFTER_LOOP : 1;
+    g_autoptr(trial) run = trial_run(subject, result->source, request);
+    result->heap_bytes = run->outcome.heap_size;
+    if (run->outcome.verdict != VERDICT_PASSED)
+      record_fault(self, result, run);
+    has_looped |= run->outcome.verdict == VERDICT_HUNG;
+    goes_on = is_thorough || !result->fault;
+  }
+  return self;
+}
+
+static size_t failures(const marking *self) {
+  return scorecard_points(self->card).failures;
+}
+
+static bool lacks_runner(const marking *self) {
+  return self->greeting->outcome.verdict == VERDICT_NO_RUNNER;
+}
+
+static marking *try_other_bits(marking *first, solution *subject, const GPtrArray *traces,
+                               bool is_thorough) {
+  solution_change_bits(subject);
+  marking *other = verify(subject, traces, is_thorough);
+  bool is_better = failures(other) < failures(first) || lacks_runner(first);
+  marking *kept = is_better ? other : first, *dropped = is_better ? first : other;
+  if (lacks_runner(dropped) && !trial_never_ran(kept->greeting))
+    kept->remark = g_strdup_printf("may need 4-byte pointers, but %s", dropped->greeting->output);
+  else if (is_better)
+    kept->remark = g_strdup_printf("%s with %u-byte pointers, so it ran as a %u-bit program",
+                                   failures(kept) ? "fails fewer traces" : "works only",
+                                   subject->bits / 8, subject->bits);
+  if (!is_better)
+    solution_change_bits(subject);
+  marking_free(dropped);
+  return kept;
+}
+
+marking *marking_verify(solution *subject, const GPtrArray *traces, bool is_thorough) {
+  marking *self = verify(subject, traces, is_thorough);
+  if (failures(self) && subject->may_change_bits)
+    self = try_other_bits(self, subject, traces, is_thorough);
+  if (!self->remark && subject->bits == 32 && subject->may_change_bits)
+    self->remark = g_strdup("ran as a 32-bit program, as the Makefile beside it says");
+  return self;
+}
+
+/* Keeps each trace's best timing on the card, and its next best in `rivals`. */
+static void time_pass(marking *self, solution *subject, trace_result *rivals) {
+  for (size_t i = 0; i < self->card->count; i++) {
+    trace_result *result = &self->card->results[i];
+    if (result->fault)
+      continue;
+    job_request request = trial_request(subject, result->source);
+    request.rounds = 0;
+    request.is_timed = true;
+    g_autoptr(trial) run = trial_run(subject, result->source, request);
+    timing seconds = run->outcome.seconds;
+    if (run->outcome.verdict != VERDICT_PASSED) {
+      record_fault(self, result, run);
+    } else if (result->seconds.best == 0 || seconds.best < result->seconds.best) {
+      rivals[i].seconds = result->seconds;
+      result->seconds = seconds;
+    } else if (rivals[i].seconds.best == 0 || seconds.best < rivals[i].seconds.best) {
+      rivals[i].seconds = seconds;
+    }
+  }
+}
+
+static bool is_settled(const scorecard *card, const trace_result *rivals, unsigned passes) {
+  points best = scorecard_points(card);
+  /* Noise only slows a run, so full points cannot be luck. */
+  if (best.failures || best.for_throughput == card->rules->throughput.points)
+    return true;
+  return passes > 1 &&
+         best.total - points_earned(rivals, card->count, card->rules, card->reference_kops).total <
+             SETTLED_POINTS;
+}
+
+void marking_time(marking *self, solution *subject) {
+  const scorecard *card = self->card;
+  g_autofree trace_result *rivals = g_memdup2(card->results, card->count * sizeof *rivals);
+  self->is_noisy = true;
+  for (unsigned pass = 1; pass <= MAX_TIMING_PASSES && self->is_noisy; pass++) {
+    time_pass(self, subject, rivals);
+    self->is_noisy = !is_settled(card, rivals, pass);
+  }
+}
+
+const char *marking_fault(const marking *self) {
+  for (size_t i = 0; i < self->card->count; i++)
+    if (self->card->results[i].fault)
+      return self->card->results[i].fault;
+  return NULL;
+}
+
+void marking_free(marking *self) {
+  g_clear_pointer(&self->card, scorecard_free);
+  trial_free(self->greeting);
+  g_free(self->output);
+  g_free(self->remark);
+  g_free(self);
+}
