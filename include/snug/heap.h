@@ -96,7 +96,8 @@ typedef struct snug_heap_config {
 } snug_heap_config;
 
 /* Makes a heap in `buffer`, which may have any alignment and contents. With a
- * source, `buffer` may be NULL. `config` may be NULL. Returns NULL if the
+ * source, `buffer` may be NULL; if it is not, it is a region of its own, which
+ * is used first and never extended. `config` may be NULL. Returns NULL if the
  * memory cannot hold one block or the configuration is invalid.
  * Constant time per 4 GiB. */
 snug_heap *snug_heap_init(void *buffer, size_t size, const snug_heap_config *config);

@@ -14,6 +14,27 @@ void *memmove(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
 #endif
 
+#ifdef SNUG_ASAN
+/* ASan checks libc's versions, even when the caller is not checked: see annotate.h. */
+static inline void *unchecked_memmove(void *to, const void *from, size_t size) {
+  for (size_t done = 0; done < size; done++) {
+    size_t at = (uintptr_t)to < (uintptr_t)from ? done : size - 1 - done;
+    ((volatile char *)to)[at] = ((const char *)from)[at];
+  }
+  return to;
+}
+
+static inline void *unchecked_memset(void *to, int byte, size_t size) {
+  while (size)
+    ((volatile char *)to)[--size] = (char)byte;
+  return to;
+}
+
+#define memcpy unchecked_memmove
+#define memmove unchecked_memmove
+#define memset unchecked_memset
+#endif
+
 #ifdef __GNUC__
 /* For types that are laid over the caller's memory, whatever it held before. */
 #define SNUG_OVERLAY __attribute__((may_alias))

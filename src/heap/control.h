@@ -4,9 +4,17 @@
 #ifndef SNUG_CONTROL_H
 #define SNUG_CONTROL_H
 
-#include "block.h"
+#include "annotate.h"
 
 #include <snug/heap.h>
+
+/* Defining SNUG_SMALL saves a third of the code: it leaves out the slabs and the
+ * fast paths, and gives a heap that grows its full table from the start. */
+#ifdef SNUG_SMALL
+enum { FULL_BUILD = false };
+#else
+enum { FULL_BUILD = true };
+#endif
 
 struct SNUG_OVERLAY snug_heap {
   struct segment segment;
@@ -30,9 +38,11 @@ static SNUG_HOT snug_heap *heap_of(const struct segment *segment) {
 static inline void heap_lock(const snug_heap *heap) {
   if (heap->config->lock)
     heap->config->lock(heap->config->context);
+  annotate_inside(true);
 }
 
 static inline void heap_unlock(const snug_heap *heap) {
+  annotate_inside(false);
   if (heap->config->unlock)
     heap->config->unlock(heap->config->context);
 }

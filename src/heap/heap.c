@@ -30,20 +30,36 @@ static struct live find_live(const snug_heap *heap, const void *pointer) {
   live.offset = (uint32_t)offset;
   if (config->strategy)
     live.usable = strategy_usable(&heap->segment, block_size(&heap->segment, live.offset));
+  live.usable = annotate_visible(pointer, live.usable);
   return live;
+}
+
+/* For annotations alone. */
+static size_t usable_at(const snug_heap *heap, uint32_t offset) {
+  size_t usable = 0;
+  if (heap->config->strategy)
+    return strategy_usable(&heap->segment, block_size(&heap->segment, offset));
+  snug_default_usable(heap, offset, &usable);
+  return usable;
 }
 
 static void *allocate_in(snug_heap *heap, size_t size, uint32_t alignment) {
   const snug_strategy *strategy = heap->config->strategy;
-  uint32_t offset = strategy ? strategy->policy->alloc(&heap->segment, size, alignment)
-                             : snug_default_alloc(heap, size, alignment);
-  if (offset && strategy)
+  uint32_t offset = strategy ? strategy->policy->alloc(&heap->segment, size + RED_ZONE, alignment)
+                             : snug_default_alloc(heap, size + RED_ZONE, alignment);
+  if (!offset)
+    return NULL;
+  if (strategy)
     heap->used += block_size(&heap->segment, offset);
-  return offset ? segment_at(&heap->segment, offset) : NULL;
+  void *pointer = segment_at(&heap->segment, offset);
+  if (RED_ZONE)
+    annotate_allocated(&heap->segment, pointer, size, usable_at(heap, offset));
+  return pointer;
 }
 
 static void release(struct live live) {
   const snug_strategy *strategy = live.owner->config->strategy;
+  annotate_freed(&live.owner->segment, segment_at(&live.owner->segment, live.offset), live.usable);
   if (strategy) {
     live.owner->used -= block_size(&live.owner->segment, live.offset);
     strategy->policy->release(&live.owner->segment, live.offset);
@@ -81,7 +97,7 @@ static void *allocate(snug_heap *heap, size_t size, size_t alignment) {
         pointer = allocate_in(each, size, extra);
   if (pointer)
     return pointer;
-  snug_heap *added = snug_segment_from_source(heap, size + extra + mask + 3 * MIN_BLOCK);
+  snug_heap *added = snug_segment_from_source(heap, size + RED_ZONE + extra + mask + 3 * MIN_BLOCK);
   return added ? allocate_in(added, size, extra) : NULL;
 }
 
@@ -138,7 +154,9 @@ void *snug_heap_aligned_realloc(snug_heap *heap, void *pointer, size_t alignment
     return conclude(heap, NULL);
 
   bool may_stay = !((uintptr_t)pointer & (alignment - 1));
-  void *result = may_stay ? resize(live, size, alignment - 1 <= heap->segment.mask) : NULL;
+  /* Under annotations a block always moves, which exposes stale pointers to it. */
+  void *result =
+      may_stay && !RED_ZONE ? resize(live, size, alignment - 1 <= heap->segment.mask) : NULL;
   if (!result && (result = allocate(heap, size, alignment))) {
     memcpy(result, pointer, size < live.usable ? size : live.usable);
     release(live);

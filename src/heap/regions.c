@@ -48,6 +48,7 @@ static void segment_reset(snug_heap *heap) {
     memset(segment_at(&heap->segment, STRATEGY_STATE), 0, heap->config->strategy->state_bytes);
   else
     snug_default_reset(heap);
+  annotate_empty(&heap->segment);
 }
 
 /* Makes a list of segments that covers the memory, and puts `rest` after it. */
@@ -67,6 +68,7 @@ static snug_heap *segments_make(const snug_heap_config *config, char *memory, si
     if (end < start + (mask < MIN_BLOCK ? MIN_BLOCK : mask + 1))
       return first;
     snug_heap *heap = (snug_heap *)memory;
+    annotate_show(heap, start);
     heap->segment.first = start;
     heap->segment.end = end;
     heap->segment.mask = mask;
@@ -105,7 +107,7 @@ snug_heap *snug_heap_init(void *buffer, size_t size, const snug_heap_config *con
   }
   snug_heap *heap = segments_make(config, buffer, size, grows, NULL);
   if (heap)
-    heap->plain = !heap->next && !config->strategy && !config->lock;
+    heap->plain = !heap->next && !config->strategy && !config->lock && !RED_ZONE;
   return heap;
 }
 
@@ -137,6 +139,7 @@ bool snug_segment_extend(snug_heap *heap, uint32_t missing) {
     }
     return false;
   }
+  annotate_hide(memory, missing);
   heap->segment.end += missing;
   return true;
 }
@@ -175,10 +178,12 @@ size_t snug_heap_trim(snug_heap *heap, size_t keep) {
     uint32_t room = each->segment.end - each->segment.top;
     uint32_t bytes = each->grows && room > keep ? (room - (uint32_t)keep) & ~each->segment.mask : 0;
     uint32_t end = each->segment.end - bytes;
+    annotate_show(segment_at(&each->segment, end), bytes);
     if (bytes && config->shrink(config->context, segment_at(&each->segment, end), bytes)) {
       each->segment.end = end;
       returned += bytes;
     }
+    annotate_hide(segment_at(&each->segment, end), each->segment.end - end);
   }
   heap_unlock(heap);
   return returned;

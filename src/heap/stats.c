@@ -37,5 +37,6 @@ size_t snug_heap_largest_request(const snug_heap *heap) {
     largest = size > largest ? size : largest;
   }
   heap_unlock(heap);
+  largest = largest > RED_ZONE ? largest - RED_ZONE : 0;
   return largest < SNUG_HEAP_MAX_REQUEST ? largest : SNUG_HEAP_MAX_REQUEST;
 }

@@ -82,7 +82,7 @@ static struct table_shape table_shape(uint32_t size) {
   uint32_t shift = 0;
   while (4 * bin_of(size, shift) > size / BINS_SHARE)
     shift++;
-  struct table_shape shape = {max_slot, bin_of(size, shift) + 1, shift};
+  struct table_shape shape = {FULL_BUILD ? max_slot : 0, bin_of(size, shift) + 1, shift};
   return shape;
 }
 
@@ -105,7 +105,7 @@ static void table_install(struct segment *segment, uint32_t table, struct table_
 /* The largest table that fits between the control block and the first block. */
 static struct table_shape builtin_shape(uint32_t fixed_size) {
   struct table_shape one_list = {0, 1, 16};
-  return fixed_size ? table_shape(fixed_size) : one_list;
+  return FULL_BUILD && !fixed_size ? one_list : table_shape(fixed_size ? fixed_size : UINT32_MAX);
 }
 
 enum { BUILTIN_TABLE = offsetof(struct tuned, blocks) + sizeof(uint32_t) };
@@ -138,7 +138,7 @@ static SNUG_COLD void table_make(struct segment *segment) {
 static SNUG_HOT void count_new_block(struct segment *segment) {
   struct tuned *tuned = tuned_of(segment);
   /* A source that refuses the table is asked again for as many blocks more. */
-  if (unlikely(++tuned->blocks - BLOCKS_FOR_TABLE < BLOCKS_FOR_TABLE) &&
+  if (unlikely(++tuned->blocks - BLOCKS_FOR_TABLE < BLOCKS_FOR_TABLE) && FULL_BUILD &&
       tuned->table == BUILTIN_TABLE && tuned->heap.grows)
     table_make(segment);
 }
@@ -149,7 +149,8 @@ static SNUG_COLD void table_drop(struct segment *segment) {
 }
 
 static SNUG_HOT void count_freed_block(struct segment *segment) {
-  if (unlikely(!--tuned_of(segment)->blocks && tuned_of(segment)->table != BUILTIN_TABLE))
+  if (unlikely(!--tuned_of(segment)->blocks && tuned_of(segment)->table != BUILTIN_TABLE) &&
+      FULL_BUILD)
     table_drop(segment);
 }
 
@@ -216,7 +217,7 @@ static SNUG_HOT uint32_t tagged_adopt(struct segment *segment, uint32_t block) {
 static SNUG_HOT void tagged_release(struct segment *segment, uint32_t block) {
   uint32_t size = block_size(segment, block);
   uint32_t slot_size = size - (block_is_marked(segment, block) ? segment->mask + 1 : 0);
-  if (slot_size - 1 < tuned_of(segment)->max_slot && class_of(segment, slot_size)->demand)
+  if (slot_size - 1 < largest_slot(segment) && class_of(segment, slot_size)->demand)
     class_of(segment, slot_size)->demand--;
   heap_of(segment)->used -= size;
   engine_free(segment, block);
@@ -316,7 +317,7 @@ static SNUG_HOT void slot_release(struct segment *segment, uint32_t slab, uint32
 
 /* The smallest slot of `slot_size` or more that is free, for a heap that is full. */
 static SNUG_COLD uint32_t slot_alloc_larger(struct segment *segment, uint32_t slot_size) {
-  for (; slot_size <= tuned_of(segment)->max_slot; slot_size += 8)
+  for (; slot_size <= largest_slot(segment); slot_size += 8)
     if (class_of(segment, slot_size)->partial)
       return slot_alloc(segment, class_of(segment, slot_size)->partial, slot_size);
   return 0;
@@ -331,7 +332,7 @@ static SNUG_HOT uint32_t slot_size_for(const struct segment *segment, size_t byt
 /* For a request that no slab of its class can serve. */
 static SNUG_HOT uint32_t tagged_alloc(struct segment *segment, size_t bytes) {
   uint32_t size = engine_size_for(segment, bytes), slot_size = slot_size_for(segment, bytes);
-  bool small = bytes - 1 < tuned_of(segment)->max_slot;
+  bool small = bytes - 1 < largest_slot(segment);
   if (small && (X_ALL || size > slot_size) &&
       class_of(segment, slot_size)->demand >= demand_for_slabs(slot_size)) {
     uint32_t offset = slab_make(segment, slot_size, bytes);
@@ -349,7 +350,7 @@ static SNUG_HOT uint32_t tagged_alloc(struct segment *segment, size_t bytes) {
 }
 
 static SNUG_HOT uint32_t partial_slab_for(const struct segment *segment, size_t bytes) {
-  bool small = bytes - 1 < tuned_of(segment)->max_slot;
+  bool small = bytes - 1 < largest_slot(segment);
   return small ? class_of(segment, slot_size_for(segment, bytes))->partial : 0;
 }
 
@@ -370,7 +371,7 @@ static SNUG_APART void *malloc_tagged(snug_heap *heap, size_t size) {
 
 void *snug_heap_malloc(snug_heap *heap, size_t size) {
   struct segment *segment = &heap->segment;
-  if (unlikely(!heap->plain))
+  if (unlikely(!FULL_BUILD || !heap->plain))
     return snug_general_alloc(heap, size, 1);
   uint32_t slab = partial_slab_for(segment, size);
   if (!slab)
@@ -399,7 +400,7 @@ static SNUG_APART void free_tagged(snug_heap *heap, void *pointer) {
 void snug_heap_free(snug_heap *heap, void *pointer) {
   struct segment *segment = &heap->segment;
   size_t offset = segment_offset(segment, pointer);
-  if (!unlikely(!heap->plain)) {
+  if (!unlikely(!FULL_BUILD || !heap->plain)) {
     uint32_t slab = slab_holding(segment, offset);
     uint64_t bit;
     if (!slab) {
@@ -441,7 +442,7 @@ uint32_t snug_default_resize(snug_heap *heap, uint32_t offset, size_t bytes, boo
 size_t snug_default_largest(const snug_heap *heap) {
   const struct segment *segment = &heap->segment;
   size_t largest = engine_largest(segment, bins_largest(segment, &tuned_of(segment)->bins));
-  for (uint32_t slot_size = tuned_of(segment)->max_slot; slot_size > largest; slot_size -= 8)
+  for (uint32_t slot_size = largest_slot(segment); slot_size > largest; slot_size -= 8)
     if (class_of(segment, slot_size)->partial)
       return slot_size;
   return largest;

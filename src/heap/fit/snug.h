@@ -80,6 +80,10 @@ static SNUG_HOT struct tuned *tuned_of(const struct segment *segment) {
   return (struct tuned *)segment;
 }
 
+static SNUG_HOT uint32_t largest_slot(const struct segment *segment) {
+  return FULL_BUILD ? tuned_of(segment)->max_slot : 0;
+}
+
 static SNUG_HOT struct slab_table *slab_table(const struct segment *segment) {
   return (struct slab_table *)segment_at(segment, tuned_of(segment)->table);
 }
@@ -123,7 +127,7 @@ static SNUG_HOT bool tuned_owns(const struct segment *segment, uint32_t block) {
 
 /* The slab whose slots hold `offset`, or 0. */
 static SNUG_HOT uint32_t slab_holding(const struct segment *segment, size_t offset) {
-  if (offset >= tuned_of(segment)->mapped)
+  if (!FULL_BUILD || offset >= tuned_of(segment)->mapped)
     return 0;
   const map_entry *entry = map_at(segment, tuned_of(segment)->map) + offset / GRANULE;
   uint32_t point = (uint32_t)offset / GRANULE * GRANULE;
