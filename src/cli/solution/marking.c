@@ -18,7 +18,7 @@ static trial *greet(solution *subject) {
   job_request request = trial_request(subject, &nothing);
   request.rounds = 0;
   request.reads_team = true;
-  return trial_run(subject, &nothing, request);
+  return trial_new(subject, &nothing, request);
 }
 
 static void record_fault(marking *self, trace_result *result, const trial *run) {
@@ -45,7 +45,7 @@ static marking *verify(solution *subject, const GPtrArray *traces, bool is_thoro
     /* The lab's drivers measure the heap in a second run, on what the first one left. */
     request.rounds = 2;
     request.patience_ms /= has_looped ? PATIENCE_DIVISOR_AFTER_LOOP : 1;
-    g_autoptr(trial) run = trial_run(subject, result->source, request);
+    g_autoptr(trial) run = trial_new(subject, result->source, request);
     result->heap_bytes = run->outcome.heap_size;
     if (run->outcome.verdict != VERDICT_PASSED)
       record_fault(self, result, run);
@@ -99,7 +99,7 @@ static void time_pass(marking *self, solution *subject, trace_result *rivals) {
     job_request request = trial_request(subject, result->source);
     request.rounds = 0;
     request.is_timed = true;
-    g_autoptr(trial) run = trial_run(subject, result->source, request);
+    g_autoptr(trial) run = trial_new(subject, result->source, request);
     timing seconds = run->outcome.seconds;
     if (run->outcome.verdict != VERDICT_PASSED) {
       record_fault(self, result, run);

@@ -144,7 +144,7 @@ trial *trial_debug(solution *subject, const trace *source, job_request request,
   return self;
 }
 
-trial *trial_run(solution *subject, const trace *source, job_request request) {
+trial *trial_new(solution *subject, const trace *source, job_request request) {
   return trial_debug(subject, source, request, NULL);
 }
 
@@ -152,10 +152,10 @@ trial *trial_record(solution *subject, const trace *source) {
   job_request request = trial_request(subject, source);
   request.keeps_steps = true;
   request.keeps_output = false;
-  g_autoptr(trial) first = trial_run(subject, source, request);
+  g_autoptr(trial) first = trial_new(subject, source, request);
   if (first->outcome.verdict != VERDICT_PASSED && subject->may_change_bits) {
     solution_change_bits(subject);
-    g_autoptr(trial) other = trial_run(subject, source, request);
+    g_autoptr(trial) other = trial_new(subject, source, request);
     if (other->outcome.verdict == VERDICT_PASSED || first->outcome.verdict == VERDICT_NO_RUNNER)
       return g_steal_pointer(&other);
     solution_change_bits(subject);
@@ -164,7 +164,7 @@ trial *trial_record(solution *subject, const trace *source) {
     return g_steal_pointer(&first);
   request.is_probed = true;
   request.work_limit = RECORDED_WORK;
-  g_autoptr(trial) probed = trial_run(subject, source, request);
+  g_autoptr(trial) probed = trial_new(subject, source, request);
   return trial_has_fault(probed) ? g_steal_pointer(&probed) : g_steal_pointer(&first);
 }
 

@@ -23,7 +23,7 @@ typedef struct trial {
 job_request trial_request(const solution *subject, const trace *source);
 
 /* Compiles what is missing first. Never NULL: what goes wrong is the verdict. */
-trial *trial_run(solution *subject, const trace *source, job_request request);
+trial *trial_new(solution *subject, const trace *source, job_request request);
 
 /* The same under gdb, on the command's terminal, with the given gdb commands. */
 trial *trial_debug(solution *subject, const trace *source, job_request request,
