@@ -34,11 +34,23 @@ enum {
   AREA_FRAMES = AREA_BYTES / FRAME
 };
 
+/* Page numbers from `first` up to `end`. */
+struct run {
+  uint32_t first, end;
+};
+
+enum purge {
+  PURGE_HOLES, /* spares the pages that were just brought in ahead of need */
+  PURGE_ANY,
+  PURGE_AND_UNMAP
+};
+
 struct area {
   struct segment segment;
   uint32_t heads[BIN_COUNT];
   struct bins bins;
   size_t idle_pages;
+  struct run prepared;
   /* Read without the lock, so on a line of their own. */
   _Alignas(64) struct arena *arena;
   _Atomic uint32_t mapped; /* a copy of segment.end */

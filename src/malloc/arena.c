@@ -93,12 +93,12 @@ bool arena_resize(void *pointer, uint32_t size, bool may_grow) {
   return tagged_size(pointer) >= size;
 }
 
-static size_t arena_purge(struct arena *arena, size_t bytes, bool trim) {
+static size_t arena_purge(struct arena *arena, size_t bytes, enum purge what) {
   size_t purged = 0;
   arena_enter(arena);
   for (struct area *area = arena->areas; area && purged < bytes; area = area->next) {
-    purged += pages_purge(area, ((bytes - purged - 1) >> os_page_shift) + 1) << os_page_shift;
-    if (trim)
+    purged += pages_purge(area, ((bytes - purged - 1) >> os_page_shift) + 1, what) << os_page_shift;
+    if (what == PURGE_AND_UNMAP)
       area_trim(area);
   }
   arena_tell(arena);
@@ -108,7 +108,7 @@ static size_t arena_purge(struct arena *arena, size_t bytes, bool trim) {
 
 /* The arena with the most idle pages goes first, whoever uses it: its threads
  * may be asleep or gone. */
-size_t arenas_purge(size_t bytes) {
+size_t arenas_purge(size_t bytes, enum purge what) {
   size_t idle[MAX_ARENAS], purged = 0;
   unsigned count = arena_count;
   for (unsigned each = 0; each < count; each++) {
@@ -121,7 +121,7 @@ size_t arenas_purge(size_t bytes) {
     for (unsigned each = 1; each < count; each++)
       most = idle[each] > idle[most] ? each : most;
     if (idle[most])
-      purged += arena_purge(&arenas[most], bytes - purged, false);
+      purged += arena_purge(&arenas[most], bytes - purged, what);
     idle[most] = 0;
   }
   return purged;
@@ -130,6 +130,6 @@ size_t arenas_purge(size_t bytes) {
 size_t arenas_trim(void) {
   size_t purged = 0;
   for (unsigned each = 0; each < arena_count; each++)
-    purged += arena_purge(&arenas[each], SIZE_MAX, true);
+    purged += arena_purge(&arenas[each], SIZE_MAX, PURGE_AND_UNMAP);
   return purged;
 }

@@ -31,7 +31,8 @@ struct arena {
   size_t idle;      /* bytes in idle pages */
   size_t told_used; /* those two, as the budget last heard them */
   size_t told_idle;
-  size_t slab_bytes; /* the part of `used` in slabs */
+  size_t slab_bytes;               /* the part of `used` in slabs */
+  size_t huge_pause, huge_backoff; /* see fault_huge_page */
   struct area *areas;
   struct area *current; /* the area that served the last request */
   struct slab_class classes[CLASSES];
@@ -61,7 +62,7 @@ bool arena_holds(const void *pointer);
 bool arena_resize(void *pointer, uint32_t size, bool may_grow);
 
 /* With no lock held: returns about `bytes` of idle pages, and says how many went. */
-size_t arenas_purge(size_t bytes);
+size_t arenas_purge(size_t bytes, enum purge what);
 /* The same for every idle page, and the address space of every top. */
 size_t arenas_trim(void);
 

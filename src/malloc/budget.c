@@ -13,11 +13,17 @@ enum { KEEP_SHARE = X_KEEP };
 /* A purge goes this much further than it must, so that the next is not at once. */
 #define PURGE_STEP (4 * MIB)
 
-/* Where a program uses more than ever and pages still lie idle, they are of no
- * use to it, and would only add to its peak. Then no more is kept than this
- * constant and share, which cover the pages that are prepared ahead. */
-#define PEAK_KEEP_BASE (512 * KIB)
-enum { PEAK_KEEP_SHARE = 16 };
+/* Before the process grows past its peak, pages that lie idle go back, down to
+ * this much: they are in holes that were of no use to the request. */
+#define PEAK_KEEP (256 * KIB)
+
+/* Such pages may be wanted again, and a fault costs about half a nanosecond a
+ * byte. Paying for each byte with this much time holds the cost near 2%. Unspent
+ * time is saved up to a limit. */
+#ifndef X_NS
+#define X_NS 24
+#endif
+enum { PEAK_NS_PER_BYTE = X_NS, PEAK_SAVED_NS = 250000000 };
 
 struct budget budget;
 
@@ -32,24 +38,28 @@ size_t budget_keep(void) {
   return KEEP_BASE + relaxed_load(&budget.used) / KEEP_SHARE;
 }
 
-static void purge(size_t bytes) {
-  if (arenas_purge(bytes) < bytes / 2)
-    relaxed_store(&budget.stuck, relaxed_load(&budget.idle));
+static void purge_for_peak(size_t bytes) {
+  uint64_t now = os_nanoseconds(), paid = relaxed_load(&budget.paid_until);
+  if (paid > now)
+    return;
+  paid = now - paid > PEAK_SAVED_NS ? now - PEAK_SAVED_NS : paid;
+  relaxed_store(&budget.paid_until, paid + arenas_purge(bytes, PURGE_HOLES) * PEAK_NS_PER_BYTE);
 }
 
 void budget_enforce(void) {
   size_t used = relaxed_load(&budget.used), idle = relaxed_load(&budget.idle);
-  size_t stuck = relaxed_load(&budget.stuck);
+  size_t stuck = relaxed_load(&budget.stuck), peak = relaxed_load(&budget.peak_with_idle);
   if (idle < stuck)
     relaxed_store(&budget.stuck, stuck = idle);
-  idle -= stuck;
 
-  size_t keep = budget_keep(), peak_keep = PEAK_KEEP_BASE + used / PEAK_KEEP_SHARE;
+  size_t keep = budget_keep() + stuck;
   if (idle > keep) {
-    purge(idle - keep + PURGE_STEP);
-  } else if (used > relaxed_load(&budget.purged_peak) + peak_keep) {
-    relaxed_store(&budget.purged_peak, used);
-    if (idle > peak_keep)
-      purge(idle);
+    size_t bytes = idle - keep + PURGE_STEP;
+    if (arenas_purge(bytes, PURGE_ANY) < bytes / 2)
+      relaxed_store(&budget.stuck, relaxed_load(&budget.idle));
+  } else if (used + idle > peak + PEAK_KEEP / 2) {
+    if (idle > PEAK_KEEP + stuck)
+      purge_for_peak(used + idle - peak);
+    relaxed_store(&budget.peak_with_idle, at_least(peak, used + relaxed_load(&budget.idle)));
   }
 }

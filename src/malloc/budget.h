@@ -11,9 +11,10 @@
 struct budget {
   _Alignas(128) _Atomic size_t used;
   _Atomic size_t idle;
-  _Atomic size_t peak;        /* of `used` */
-  _Atomic size_t purged_peak; /* `peak` when it last caused a purge */
-  _Atomic size_t stuck;       /* idle bytes that the kernel would not take, being locked */
+  _Atomic size_t peak; /* of `used` */
+  _Atomic size_t peak_with_idle;
+  _Atomic uint64_t paid_until; /* no purge for the sake of the peak before this time */
+  _Atomic size_t stuck;        /* idle bytes that the kernel would not take, being locked */
 };
 
 extern struct budget budget;

@@ -24,6 +24,7 @@ enum {
   STACK_BYTES = X_SB * 1024,
   MEDIUM_STACK = X_MD,
   MEDIUM_BYTES = X_MB * 1024,
+  LONE_MEDIUM_BYTES = 64 * 1024, /* the only thread pays for no lock, and gains less */
   /* Those bytes hold for this many threads; more share the same total. */
   FULL_CACHES = 8,
   /* A flush that all but empties this many bytes of slabs shows that each cached
@@ -168,7 +169,8 @@ void *cache_alloc_medium(uint32_t size) {
 bool cache_free_medium(void *block, uint32_t size) {
   struct cache *cache = thread_cache();
   size_t stack = medium_stack(size);
-  if (!cache || relaxed_load(&cache->medium_bytes) + size > share_of(MEDIUM_BYTES))
+  size_t most = ONLY_THREAD ? LONE_MEDIUM_BYTES : share_of(MEDIUM_BYTES);
+  if (!cache || relaxed_load(&cache->medium_bytes) + size > most)
     return false;
   if (unlikely(!stack_capacity(cache, stack)))
     stack_resize(cache, stack, MEDIUM_STACK);

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* From <linux/futex.h> and <linux/mman.h>, which not every C library ships. */
@@ -32,6 +33,13 @@ unsigned os_cores(void) {
   KEEP_ERRNO;
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) ? CPU_SETSIZE : (unsigned)CPU_COUNT(&cores);
+}
+
+uint64_t os_nanoseconds(void) {
+  KEEP_ERRNO;
+  struct timespec now = {0, 0};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 static void *map_near(void *hint, size_t size) {

@@ -49,6 +49,7 @@ static inline size_t os_page(void) {
 
 void os_init(void);
 unsigned os_cores(void);
+uint64_t os_nanoseconds(void);
 
 /* Zeroed memory, or NULL. */
 void *os_map(size_t size);

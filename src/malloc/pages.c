@@ -5,16 +5,20 @@
 
 #define HUGE_PAGE (2 * MIB)
 
-#ifndef X_SHARE
-#define X_SHARE 16
+#ifndef X_HUGE
+#define X_HUGE 16
 #endif
-/* Pages are brought in ahead by up to 1/16 of the arena's size at a time: fewer
- * faults, for memory that is resident early. From 32 MiB on, that is a huge page. */
-enum { PREPARE_SHARE = X_SHARE };
-
-/* Page numbers from `first` up to `end`. */
-struct run {
-  uint32_t first, end;
+#ifndef X_SLOW
+#define X_SLOW 1000000
+#endif
+/* Pages are brought in ahead of need, for fewer faults and a little memory that is
+ * resident early: 1/64 of the arena at a time, up to a limit, and then a huge page. */
+#define HUGE_ARENA (X_HUGE * MIB)
+#define MAX_SMALL_STEP (128 * KIB)
+enum {
+  PREPARE_SHARE = 64,
+  SLOW_HUGE_PAGE_NS = X_SLOW, /* more than 512 faults cost on any machine of today */
+  MAX_HUGE_PAUSE = 63
 };
 
 static uint32_t page_down(uint32_t offset) {
@@ -103,7 +107,8 @@ void pages_give(struct area *area, uint32_t block, uint32_t next, uint32_t free,
  * the step. Staying that far ahead keeps the engine from touching a huge page's
  * range first, which would leave it with small pages. */
 static struct run run_to_prepare(const struct area *area, uint32_t free) {
-  size_t step = at_most(area->arena->used / PREPARE_SHARE, HUGE_PAGE);
+  size_t used = area->arena->used, step = at_most(used / PREPARE_SHARE, MAX_SMALL_STEP);
+  step = used >= HUGE_ARENA && settings.huge_pages ? HUGE_PAGE : step;
   struct run ahead = {page_up(free + LINK_BYTES),
                       page_down((uint32_t)at_most(free + DENSE_BLOCK + 2 * FRAME, AREA_BYTES))};
   uint32_t first = step < DENSE_BLOCK ? ahead.end : find_first(area, ahead, false);
@@ -117,22 +122,35 @@ uint32_t pages_wanted(const struct area *area, uint32_t free) {
   return run_to_prepare(area, free).end << os_page_shift;
 }
 
+/* A huge page usually costs a tenth of the small ones that it replaces. It can
+ * cost several times more, where the kernel must compact memory or a virtual
+ * machine must get it from its host. Then small pages are used for a while, and
+ * twice as long each time. Huge pages are on only for this moment, so the kernel
+ * never fills a purged hole in order to make one. */
+static void fault_huge_page(struct arena *arena, char *start) {
+  if (arena->huge_pause) {
+    arena->huge_pause--;
+    return;
+  }
+  os_allow_huge_pages(start, HUGE_PAGE, true);
+  uint64_t before = os_nanoseconds();
+  *(volatile char *)start = 0;
+  bool slow = os_nanoseconds() - before > SLOW_HUGE_PAGE_NS;
+  os_allow_huge_pages(start, HUGE_PAGE, false);
+  arena->huge_backoff = slow ? at_most(2 * arena->huge_backoff + 1, MAX_HUGE_PAUSE) : 0;
+  arena->huge_pause = arena->huge_backoff;
+}
+
 void pages_prepare(struct area *area, uint32_t free, uint32_t free_end) {
   struct run run = run_to_prepare(area, free);
   run.end = (uint32_t)at_most(run.end, inner_pages(free, free_end).end);
   if (run.first >= run.end)
     return;
-  /* Huge pages are on only for this moment, so the kernel never fills a hole
-   * that was purged in order to make one. */
-  char *start = page_at(area, run.first);
-  bool huge = run_bytes(run) == HUGE_PAGE && settings.huge_pages;
-  if (huge) {
-    os_allow_huge_pages(start, HUGE_PAGE, true);
-    *(volatile char *)start = 0;
-    os_allow_huge_pages(start, HUGE_PAGE, false);
-  }
-  os_populate(start, run_bytes(run));
+  if (run_bytes(run) == HUGE_PAGE)
+    fault_huge_page(area->arena, page_at(area, run.first));
+  os_populate(page_at(area, run.first), run_bytes(run));
   set_idle(area, run, true);
+  area->prepared = (struct run){page_down(free), run.end};
 }
 
 /* Gives back the pages of the slab map, around a purged run, that are all zeros. */
@@ -145,11 +163,13 @@ static void purge_slab_map(struct area *area, struct run run) {
   }
 }
 
-size_t pages_purge(struct area *area, size_t pages) {
+static size_t purge_within(struct area *area, struct run rest, size_t pages) {
   size_t purged = 0;
-  struct run rest = {0, page_down(area->segment.end)};
-  while (purged < pages && area->idle_pages && (rest.end = find_last(area, rest, true))) {
+  while (purged < pages && area->idle_pages) {
+    rest.end = find_last(area, rest, true);
     struct run run = {find_last(area, rest, false), rest.end};
+    if (run.first == run.end)
+      break;
     if (run.end - run.first > pages - purged)
       run.first = run.end - (uint32_t)(pages - purged);
     rest.end = run.first;
@@ -161,4 +181,10 @@ size_t pages_purge(struct area *area, size_t pages) {
       purge_slab_map(area, run);
   }
   return purged;
+}
+
+size_t pages_purge(struct area *area, size_t pages, enum purge what) {
+  struct run spared = what == PURGE_HOLES ? area->prepared : (struct run){0, 0};
+  size_t purged = purge_within(area, (struct run){spared.end, page_down(area->segment.end)}, pages);
+  return purged + purge_within(area, (struct run){0, spared.first}, pages - purged);
 }

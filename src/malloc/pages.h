@@ -28,7 +28,7 @@ uint32_t pages_wanted(const struct area *area, uint32_t free);
 void pages_prepare(struct area *area, uint32_t free, uint32_t free_end);
 
 /* Gives up to `pages` idle pages back, the highest first; says how many went. */
-size_t pages_purge(struct area *area, size_t pages);
+size_t pages_purge(struct area *area, size_t pages, enum purge what);
 
 #pragma GCC visibility pop
 
