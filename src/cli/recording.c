@@ -175,9 +175,8 @@ bool recording_finish(recording *self, pid_t program, const char *name) {
 }
 
 recording *recording_new(void) {
-  g_autoptr(recording) self = g_new0(recording, 1);
-  self->file = output_open(output_path);
-  if (!self->file)
+  g_autoptr(output) file = output_open(output_path);
+  if (!file)
     return NULL;
   /* An absolute path, since the program may change its folder. */
   g_autofree char *temporary = g_canonicalize_filename(g_get_tmp_dir(), NULL);
@@ -186,14 +185,15 @@ recording *recording_new(void) {
     fail("cannot make a folder in %s: %s", temporary, g_strerror(errno));
     return NULL;
   }
+  cleanup_add_path(folder);
+  recording *self = g_new0(recording, 1);
+  self->file = g_steal_pointer(&file);
   self->folder = g_steal_pointer(&folder);
-  cleanup_add_path(self->folder);
-  return g_steal_pointer(&self);
+  return self;
 }
 
 void recording_free(recording *self) {
-  if (self->folder)
-    cleanup_remove_path(self->folder);
+  cleanup_remove_path(self->folder);
   g_clear_pointer(&self->scribe, scribe_free);
   g_clear_pointer(&self->file, output_free);
   g_free(self->folder);

@@ -183,7 +183,7 @@ static bool has_room(const scribe *self) {
 }
 
 scribe *scribe_open(const char *path) {
-  g_autoptr(scribe) self = g_new0(scribe, 1);
+  scribe *self = g_new0(scribe, 1);
   self->shadow = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   self->large_requests = g_hash_table_new(NULL, NULL);
   self->sizes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -192,7 +192,10 @@ scribe *scribe_open(const char *path) {
   self->header = MAP_FAILED;
   if (lseek(self->spool, 0, SEEK_END) >= (off_t)sizeof(spool_header))
     self->header = mmap(NULL, sizeof(spool_header), PROT_READ, MAP_SHARED, self->spool, 0);
-  return self->header != MAP_FAILED && self->header->pid ? g_steal_pointer(&self) : NULL;
+  if (self->header != MAP_FAILED && self->header->pid)
+    return self;
+  scribe_free(self);
+  return NULL;
 }
 
 void scribe_free(scribe *self) {

@@ -27,6 +27,10 @@
 #define assert_recording(script, out, err)                                                         \
   assert_shell(PRELUDE script "\nrmdir spools", 0, out, err)
 
+/* The test's own snug may have a sanitizer, which must be the first library in a process. */
+#define BEHIND_RECORDER                                                                            \
+  "sh -c 'LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/record/libhostile.so exec $*' - "
+
 TEST(every_entry_point_is_recorded_and_summed_up) {
   g_autofree char *expected = g_strdup_printf("status 7\nsnug-trace 1\n# subject every-call\n"
                                               "a 0 10\nc 1 21\nm 2 128 64\nm 3 5 4096\nm 4 33 32\n"
@@ -47,7 +51,7 @@ TEST(every_entry_point_is_recorded_and_summed_up) {
 
 /* An impossible order would show as a free of an unknown block, or as an id that changes hands. */
 TEST(blocks_that_pass_between_threads_are_in_a_possible_order) {
-  assert_recording("snug record -o t.rep -- subject threads 2>summary\n"
+  assert_recording("snug record -o t.rep -- " BEHIND_RECORDER "subject threads 2>summary\n"
                    "holds t.rep a $MARKED $((THREADS * ROUNDS))\n"
                    "holds t.rep r $MARKED_TOO $((THREADS * ROUNDS))\n"
                    "grep -c 'left out' summary || true\n"
@@ -106,10 +110,6 @@ TEST(calls_under_the_loaders_lock_are_recorded) {
                    "", "*");
 }
 
-/* The test's own snug may have a sanitizer, which must be the first library in a process. */
-#define BEHIND_RECORDER                                                                            \
-  "sh -c 'LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/record/libhostile.so exec $*' - "
-
 TEST(a_dlsym_that_allocates_and_a_calloc_built_on_malloc_add_no_call) {
   assert_recording("snug record -o plain.rep -- subject every-call 2>summary || true\n"
                    "snug record -o t.rep -- " BEHIND_RECORDER "subject every-call || true\n"
@@ -118,7 +118,7 @@ TEST(a_dlsym_that_allocates_and_a_calloc_built_on_malloc_add_no_call) {
 }
 
 TEST(a_spool_that_cannot_grow_ends_the_trace_and_not_the_program) {
-  assert_recording("snug record -o t.rep -- " BEHIND_RECORDER "subject churns\n"
+  assert_recording("SMALL_DISK=1 snug record -o t.rep -- " BEHIND_RECORDER "subject churns\n"
                    "holds t.rep a $MARKED 6144",
                    "", "*t.rep stops early*No space left on device*");
   assert_recording("snug record -o t.rep -- subject limits-files; holds t.rep a $MARKED 6144", "",

@@ -35,7 +35,7 @@ static void churn(size_t size) {
 }
 
 static void every_call(void) {
-  static volatile size_t too_much = SIZE_MAX, nothing = 0;
+  size_t nothing = strlen(arguments[1]) - strlen("every-call"), too_much = nothing - 1;
   void *blocks[8] = {malloc(10)};
   blocks[1] = calloc(3, 7);
   blocks[2] = aligned_alloc(64, 128);
@@ -57,11 +57,8 @@ static void every_call(void) {
 /* Blocks too large for glibc's per-thread cache pass between the threads, through one arena. */
 static void *trade(void *unused) {
   static void *_Atomic shelf;
-  for (int i = 0; i < ROUNDS; i++) {
+  for (int i = 0; i < ROUNDS; i++)
     free(atomic_exchange(&shelf, realloc(malloc(MARKED), MARKED_TOO)));
-    if (i % 64 == 0)
-      sched_yield();
-  }
   return unused;
 }
 

@@ -129,7 +129,8 @@ static void shoot(camera *self, change what) {
     if (self->heap)
       walk_if_due(self);
     add_step(self, &what);
-  } else if (run->done % reel->frame_interval == 0 || run->done == reel->source->op_count) {
+  } else if (reel->frame_interval &&
+             (run->done % reel->frame_interval == 0 || run->done == reel->source->op_count)) {
     g_array_set_size(self->picture, 0);
     density_picture(&self->payloads, run->heap_size, self->picture);
     layer_update(&self->frames, self->picture, run->done);

@@ -44,13 +44,14 @@ static void share_budgets(film *self, size_t shares) {
 /* For each op that makes a block, the moment at which the block ends, or 0. */
 static uint32_t *find_deaths(const trace *source) {
   uint32_t *deaths = g_new0(uint32_t, source->op_count);
-  g_autofree uint32_t *next_use = g_new0(uint32_t, source->slot_count);
+  uint32_t *next_use = g_new0(uint32_t, source->slot_count);
   for (size_t i = source->op_count; i-- > 0;) {
     trace_op op = source->ops[i];
     deaths[i] = next_use[op.slot];
     if (op.kind != TRACE_WRITE)
       next_use[op.slot] = (uint32_t)i + 1;
   }
+  g_free(next_use);
   return deaths;
 }
 
@@ -82,9 +83,9 @@ static void add_step(film *self, size_t moment) {
 
 static void follow_trace(film *self) {
   const trace *source = self->source;
-  g_autofree uint32_t *deaths = find_deaths(source);
-  g_autofree uint32_t *sizes = g_new0(uint32_t, source->slot_count);
-  g_autofree bool *is_live = g_new0(bool, source->slot_count);
+  uint32_t *deaths = find_deaths(source);
+  uint32_t *sizes = g_new0(uint32_t, source->slot_count);
+  bool *is_live = g_new0(bool, source->slot_count);
   curve_point point = {0};
   g_array_append_val(self->curve, point);
   add_step(self, 0);
@@ -105,6 +106,9 @@ static void follow_trace(film *self) {
       point.live = 0;
     }
   }
+  g_free(deaths);
+  g_free(sizes);
+  g_free(is_live);
 }
 
 static void free_run(void *data) {

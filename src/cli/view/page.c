@@ -30,10 +30,12 @@ static GString *encode_column(const GArray *table, size_t column, bool as_differ
 static char *pack_column(const GArray *table, size_t column, bool as_differences) {
   g_autoptr(GString) bytes = encode_column(table, column, as_differences);
   uLongf size = compressBound(bytes->len);
-  g_autofree Bytef *deflated = g_malloc(size);
+  Bytef *deflated = g_malloc(size);
   if (compress2(deflated, &size, (Bytef *)bytes->str, bytes->len, Z_BEST_SPEED) != Z_OK)
     g_error("out of memory");
-  return g_base64_encode(deflated, size);
+  char *text = g_base64_encode(deflated, size);
+  g_free(deflated);
+  return text;
 }
 
 /* `names` are those of the row's members, in order and with spaces between. */
