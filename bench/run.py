@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import signal
 import statistics
 import subprocess
 import sys
@@ -255,6 +256,7 @@ def main(options: Namespace) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that Redis is stopped too
     try:
         main(parse_options())
     except subprocess.CalledProcessError as failure:
