@@ -61,6 +61,7 @@ EXPORT void *aligned_alloc(size_t alignment, size_t size) {
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
   if (!is_power_of_two(alignment) || alignment < sizeof(void *))
     return EINVAL;
+  KEEP_ERRNO;
   void *block = alloc_aligned(size, alignment);
   if (!block)
     return ENOMEM;

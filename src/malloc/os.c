@@ -1,6 +1,5 @@
 #include "os.h"
 
-#include <errno.h>
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -11,12 +10,6 @@
 
 /* From <linux/futex.h> and <linux/mman.h>, which not every C library ships. */
 enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129, POPULATE_WRITE = 23 };
-
-static void restore_errno(const int *saved) {
-  errno = *saved;
-}
-
-#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
 uint32_t os_page_shift;
 uintptr_t os_secret;

@@ -4,6 +4,7 @@
 
 #include "../heap/compiler.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -21,6 +22,13 @@
 #define relaxed_load(object) atomic_load_explicit(object, memory_order_relaxed)
 #define relaxed_store(object, value) atomic_store_explicit(object, value, memory_order_relaxed)
 #define relaxed_add(object, value) atomic_fetch_add_explicit(object, value, memory_order_relaxed)
+
+static inline void restore_errno(const int *saved) {
+  errno = *saved;
+}
+
+/* Until the end of the scope. */
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
 #pragma GCC visibility push(hidden)
 
