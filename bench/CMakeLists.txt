@@ -16,13 +16,25 @@ set_source_files_properties(micro/operators.cpp PROPERTIES COMPILE_OPTIONS -fsiz
 add_library(bench_graph OBJECT programs/graph.cpp)
 target_compile_features(bench_graph PRIVATE cxx_std_17)
 
+add_library(tlsf_adapter OBJECT tlsf_adapter.c)
+target_link_libraries(tlsf_adapter PUBLIC snug_trace snug_heap)
+
+add_executable(bench_buffer buffer.c ${PROJECT_SOURCE_DIR}/src/cli/strategies.c
+                            ${PROJECT_SOURCE_DIR}/src/cli/message.c)
+target_compile_definitions(bench_buffer PRIVATE _GNU_SOURCE)
+target_link_libraries(bench_buffer PRIVATE tlsf_adapter)
+
+# The script worst_case builds this for ARM; it is built here so that the warnings and linters see it.
+add_library(bench_adversary OBJECT adversary.c)
+target_link_libraries(bench_adversary PRIVATE snug_heap)
+
 add_executable(bench_region region.c ${PROJECT_SOURCE_DIR}/src/cli/strategies.c
                             ${PROJECT_SOURCE_DIR}/src/cli/message.c)
 target_compile_definitions(bench_region PRIVATE _GNU_SOURCE)
-target_link_libraries(bench_region PRIVATE snug_trace snug_heap)
+target_link_libraries(bench_region PRIVATE tlsf_adapter)
 
 set(SNUG_TLSF "" CACHE PATH "A folder with TLSF's tlsf.c, for the region heap to race")
 if(SNUG_TLSF)
-  target_sources(bench_region PRIVATE ${SNUG_TLSF}/tlsf.c)
+  target_sources(tlsf_adapter PRIVATE ${SNUG_TLSF}/tlsf.c)
   set_source_files_properties(${SNUG_TLSF}/tlsf.c PROPERTIES COMPILE_OPTIONS -w)
 endif()

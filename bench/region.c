@@ -1,6 +1,8 @@
 /* Usage: bench_region TRACE. Races the region heap, glibc's malloc and, if it is linked in, TLSF,
  * all through the replay loop of snug score. Prints a line for each: its name, the operations, the
  * best time in seconds, and the utilization, which is 0 for glibc. */
+#include "tlsf_adapter.h"
+
 #include "cli/strategies.h"
 #include "lab/memlib.h"
 #include "trace/read.h"
@@ -13,33 +15,7 @@
 #include <stdlib.h>
 
 /* The racers take turns, so that a slow spell of the machine hits them all. */
-enum { TURNS = 5, TLSF_ALIGNMENT = 8 };
-
-/* Weak, so that this builds without TLSF. */
-__attribute__((weak)) void *tlsf_create_with_pool(void *memory, size_t size);
-__attribute__((weak)) void *tlsf_malloc(void *tlsf, size_t size);
-__attribute__((weak)) void tlsf_free(void *tlsf, void *pointer);
-__attribute__((weak)) void *tlsf_realloc(void *tlsf, void *pointer, size_t size);
-__attribute__((weak)) void *tlsf_memalign(void *tlsf, size_t alignment, size_t size);
-
-/* TLSF cannot grow, so it gets the whole heap at once, up to a size that its index can hold. */
-static void *start_tlsf(G_GNUC_UNUSED const void *settings) {
-  size_t size = MIN(memlib_limit(), (size_t)1 << 31);
-  return tlsf_create_with_pool(mem_sbrk((intptr_t)size), size);
-}
-
-static void run_tlsf(void *heap, const trace *source, void **blocks);
-
-static const allocator tlsf = {.start = start_tlsf,
-                               .malloc = tlsf_malloc,
-                               .free = tlsf_free,
-                               .realloc = tlsf_realloc,
-                               .aligned_alloc = tlsf_memalign,
-                               .run = run_tlsf};
-
-static void run_tlsf(void *heap, const trace *source, void **blocks) {
-  allocator_run(&tlsf, heap, source, blocks);
-}
+enum { TURNS = 5 };
 
 static void *start_glibc(G_GNUC_UNUSED const void *settings) {
   static char no_state;
