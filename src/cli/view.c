@@ -3,21 +3,16 @@
 #include "message.h"
 #include "option.h"
 #include "output.h"
-#include "strategies.h"
 #include "traces.h"
-#include "view/camera.h"
 #include "view/lines.h"
 #include "view/page.h"
-
-#include "lab/memlib.h"
-#include "trace/fault.h"
+#include "view/shoot.h"
 
 #include <unistd.h>
 
 enum {
-  MAX_ALLOCATORS = 12,        /* side by side */
-  MAX_PAGE_BYTES = 10000000,  /* a page should open at once, and go by mail */
-  PROGRESS_INTERVAL = 1 << 16 /* operations between updates of the progress line */
+  MAX_ALLOCATORS = 12,       /* side by side */
+  MAX_PAGE_BYTES = 10000000, /* a page should open at once, and go by mail */
 };
 
 /* What is to be drawn. */
@@ -25,6 +20,7 @@ typedef struct subjects {
   const trace *source;
   const lab_rules *rules;
   const GArray *strategies;
+  const trial *record; /* of --mm, or NULL */
 } subjects;
 
 static guint64 opening_option; /* 0 without --at */
@@ -43,38 +39,6 @@ static const GOptionEntry view_options[] = {
      NULL},
     G_OPTION_ENTRY_NULL,
 };
-
-/* Returns false, having said why, if there is no heap to draw. */
-static bool film_strategy(film *reel, strategy_choice choice, const lab_rules *rules) {
-  const trace *source = reel->source;
-  if (!traces_open_heap(source, traces_strategy_heap_limit(source, rules)))
-    return false;
-  choice.config.alignment = rules->alignment;
-  allocator subject = strategy_allocator(&choice.config);
-  film_run *run = film_add_run(reel, choice.name);
-  if (!g_str_has_prefix(choice.name, "implicit"))
-    run->index = g_str_equal(choice.name, "tree") ? "tree" : "list";
-
-  replay player;
-  bool has_started = replay_begin(&player, source, &subject, rules->alignment);
-  g_autoptr(camera) view = camera_new(reel, run, has_started ? player.heap : NULL, mem_heapsize());
-  while (has_started && replay_step(&player)) {
-    const unsigned char *block = player.blocks[source->ops[run->done].slot].pointer;
-    camera_step(view, block ? block - (unsigned char *)mem_heap_lo() : NOWHERE, mem_heapsize());
-    if (run->done % PROGRESS_INTERVAL == 0)
-      progress("%s: operation %zu of %zu", run->name, run->done, source->op_count);
-  }
-  progress_end();
-  replay_end(&player);
-  g_autofree char *cause = fault_cause(source, &player.fault);
-  if (player.fault.kind == REPLAY_OUT_OF_MEMORY) {
-    fail("%s", cause);
-    return false;
-  }
-  if (player.fault.kind != REPLAY_OK)
-    camera_fault(view, cause, &player.fault);
-  return true;
-}
 
 static const film_run *first_failure(const film *reel) {
   for (unsigned i = 0; i < reel->runs->len; i++)
@@ -102,7 +66,7 @@ static void print_lines(const film *reel) {
   }
   if (stepping)
     note("Enter steps, and q then Enter ends");
-  for (size_t moment = MAX(1, opening_option); moment <= last; moment++) {
+  for (size_t moment = CLAMP(opening_option, 1, last); moment <= last; moment++) {
     lines_print(reel, moment);
     if (stepping && moment < last && !wait_for_reader())
       return;
@@ -111,10 +75,16 @@ static void print_lines(const film *reel) {
 
 /* Returns NULL, having said why, if snug itself fails. */
 static film *make_film(const subjects *all, size_t shares) {
-  size_t opening = opening_option ? opening_option : all->source->peak_op + 1;
-  g_autoptr(film) reel = film_new(all->source, opening, shares);
+  size_t opening = all->source->peak_op + 1;
+  if (all->record && trial_has_fault(all->record))
+    opening = MIN(all->record->step_count + 1, all->source->op_count);
+  g_autoptr(film) reel = film_new(all->source, opening_option ? opening_option : opening, shares);
+  if (all->record) {
+    g_autofree char *name = g_path_get_basename(mm_option);
+    shoot_trial(reel, all->record, name);
+  }
   for (unsigned i = 0; i < all->strategies->len; i++)
-    if (!film_strategy(reel, g_array_index(all->strategies, strategy_choice, i), all->rules))
+    if (!shoot_strategy(reel, g_array_index(all->strategies, strategy_choice, i), all->rules))
       return NULL;
   const film_run *failed = first_failure(reel);
   if (failed && !opening_option)
@@ -167,6 +137,30 @@ static bool suits_options(const trace *source) {
   return false;
 }
 
+static int show(const subjects *all, output *file) {
+  size_t count = all->strategies->len + (all->record != NULL);
+  if (count > MAX_ALLOCATORS)
+    return fail_usage("%zu allocators are too many to draw; the limit is %d", count,
+                      MAX_ALLOCATORS);
+  return output_path ? show_page(all, count, file) : show_lines(all, count);
+}
+
+static int show_with_solution(const trace *source, const GArray *rivals, output *file) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(solution) subject = solution_open(mm_option, &error);
+  if (!subject)
+    return fail("%s", error->message);
+  progress("running %s", subject->path);
+  g_autoptr(trial) record = trial_record(subject, source);
+  progress_end();
+  if (trial_never_ran(record))
+    return trial_complain(record, subject);
+  int status = show(&(subjects){source, subject->rules, rivals, record}, file);
+  if (trial_has_fault(record) && status == STATUS_FAULT)
+    note("'snug check' finds the line of %s that is at fault", mm_option);
+  return status;
+}
+
 static int run(char **operands) {
   if (stepping && (output_path || g_str_equal(operands[0], "-")))
     return fail_usage("--step is for text in a terminal, and for a trace in a file");
@@ -175,12 +169,11 @@ static int run(char **operands) {
   g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
   if (!source || !suits_options(source))
     return STATUS_USAGE;
-  subjects all = {source, traces_rules(&(GPtrArray){(void *[]){source}, 1}), choices};
-  size_t count = choices->len;
-  if (count > MAX_ALLOCATORS)
-    return fail_usage("%zu allocators are too many to draw; the limit is %d", count,
-                      MAX_ALLOCATORS);
-  return output_path ? show_page(&all, count, file) : show_lines(&all, count);
+  if (mm_option)
+    return show_with_solution(
+        source, strategies_requested() ? choices : g_array_set_size(choices, 0), file);
+  return show(&(subjects){source, traces_rules(&(GPtrArray){(void *[]){source}, 1}), choices, NULL},
+              file);
 }
 
 const command view_command = {
@@ -194,7 +187,8 @@ const command view_command = {
                "  snug view -o fits.html --strategy implicit-first,implicit-best short.rep\n"
                "  snug view -o mine.html --mm mm.c short.rep\n"
                "  snug view --step --strategy explicit-lifo --textbook short.rep\n",
-    .options = {output_options, view_options, strategy_options, rules_options, heap_limit_options},
+    .options = {output_options, view_options, strategy_options, mm_options, rules_options,
+                heap_limit_options, solution_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

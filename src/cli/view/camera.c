@@ -160,7 +160,7 @@ void camera_step(camera *self, int64_t address, size_t heap_size) {
     what.new = (placement){.address = NOWHERE};
     if (makes_block(op) && address != NOWHERE)
       what.new =
-          (placement){.is_live = true, .address = address, .size = op.size, .extent = op.size};
+          (placement){.is_live = true, .born = run->done, .address = address, .size = op.size, .extent = op.size};
     if (self->heap)
       measure(self, &what);
     self->slots[op.slot] = what.new;
@@ -173,8 +173,16 @@ void camera_step(camera *self, int64_t address, size_t heap_size) {
   shoot(self, what);
 }
 
-static void add_mark(film_run *run, int64_t start, int64_t size, char *label) {
-  g_array_append_vals(run->marks, &(mark){start, size, label}, 1);
+/* Marks the live block that holds an address, unless the op was given it. */
+static void mark_bystander(camera *self, int64_t address, const placement *given) {
+  const trace *source = self->reel->source;
+  for (const placement *each = self->slots; each < self->slots + source->slot_count; each++) {
+    if (each == given || address < each->address || address >= each->address + each->size)
+      continue;
+    g_autofree char *label = g_strdup_printf("Block #%u, live since operation %zu",
+                                             source->origins[each->born - 1].id, each->born);
+    film_mark(self->run, each->address, each->size, label);
+  }
 }
 
 void camera_fault(camera *self, const char *message, const replay_fault *fault) {
@@ -183,17 +191,17 @@ void camera_fault(camera *self, const char *message, const replay_fault *fault) 
   run->fault = g_strdup(message);
   run->fault_moment = MIN(run->done + 1, source->op_count);
   trace_op op = run->done < source->op_count ? source->ops[run->done] : (trace_op){0};
+  const placement *given = &self->slots[op.slot];
   replay_fault_kind kind = fault->kind;
+  int64_t victim = run->marks->len ? g_array_index(run->marks, mark, 0).start : NOWHERE;
+  if (kind == REPLAY_OVERLAP || kind == REPLAY_OVERWRITTEN)
+    victim = fault->victim_offset;
   if (kind == REPLAY_MISALIGNED || kind == REPLAY_OUTSIDE_HEAP || kind == REPLAY_OVERLAP ||
       kind == REPLAY_NOT_COPIED || kind == REPLAY_NOT_ZEROED)
-    add_mark(run, fault->offset, op.size, g_strdup("The block that the call returned"));
-  if (kind == REPLAY_OVERLAP || kind == REPLAY_OVERWRITTEN)
-    add_mark(run, fault->victim_offset, fault->victim_size,
-             g_strdup_printf("Block #%u, live since operation %u",
-                             source->origins[fault->victim_op].id, fault->victim_op + 1));
-  const placement *old = &self->slots[op.slot];
-  if (old->is_live && !(kind == REPLAY_OVERWRITTEN && old->address == fault->victim_offset))
-    add_mark(run, old->address, old->size, g_strdup("The block that the call was given"));
+    film_mark(run, fault->offset, op.size, "The block that the call returned");
+  mark_bystander(self, victim, given);
+  if (given->is_live)
+    film_mark(run, given->address, given->size, "The block that the call was given");
 }
 
 camera *camera_new(const film *reel, film_run *run, const snug_heap *heap, size_t heap_size) {

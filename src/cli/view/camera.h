@@ -22,7 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(camera, camera_free)
 /* To call after each op that went well, with the address of the block that it made, if any. */
 void camera_step(camera *self, int64_t address, size_t heap_size);
 
-/* Ends the run at a fault in the next op, and marks the blocks involved. */
+/* Ends the run at a fault in the next op, and marks the blocks involved. One of them is that
+ * which holds the run's first mark, if the caller has made one. */
 void camera_fault(camera *self, const char *message, const replay_fault *fault);
 
 #endif

@@ -159,3 +159,8 @@ film_run *film_add_run(film *self, const char *name) {
   g_ptr_array_add(self->runs, run);
   return run;
 }
+
+void film_mark(film_run *run, int64_t start, int64_t size, const char *label) {
+  mark added = {start, size, g_strdup(label)};
+  g_array_append_val(run->marks, added);
+}

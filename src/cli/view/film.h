@@ -126,6 +126,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(film, film_free)
 /* Adds an empty run, which the film owns. */
 film_run *film_add_run(film *self, const char *name);
 
+void film_mark(film_run *run, int64_t start, int64_t size, const char *label);
+
 /* Whether a block is live after the op. */
 static inline bool makes_block(trace_op op) {
   return op.kind != TRACE_FREE && op.kind != TRACE_WRITE && (op.kind != TRACE_REALLOC || op.size);

@@ -1,7 +1,6 @@
 #include "lines.h"
 
-#include "../message.h"
-
+#include "cli/message.h"
 #include "trace/write.h"
 
 #include <inttypes.h>

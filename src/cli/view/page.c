@@ -1,9 +1,9 @@
 /* The JSON written here is what page/film.js describes and reads. */
 #include "page.h"
 
-#include "../message.h"
-#include "../paths.h"
-#include "../report.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/report.h"
 
 #include <zlib.h>
 

@@ -67,8 +67,8 @@ export function paintHeap(pen, scene, grid) {
   const height = Math.ceil((grid.pitch - grid.gap) * devicePixelRatio);
   const { shares, totals, heapCells } = measure(scene, grid, columns);
   const colours = palette();
-  // Where a byte is wider than a pixel, a column on an edge is all of one side's colour.
-  const sharp = columns >= grid.viewport.rowBytes;
+  // Where a tag is wider than a pixel, a column on an edge is all of one side's colour.
+  const sharp = 2 * columns >= grid.viewport.rowBytes;
   const image = pen.createImageData(columns, height);
   const pixels = new Uint32Array(image.data.buffer);
   for (let row = 0; row < grid.viewport.rows && row * columns < heapCells; row++) {
