@@ -64,6 +64,14 @@ TEST(a_failing_strategy_gives_status_1_and_still_a_page) {
                "*snug fails at operation 1: the allocator failed to make its heap*");
 }
 
+TEST(a_solution_is_stepped_up_to_its_fault) {
+  assert_shell(VIEW "--mm \"$SOURCE/examples/lab/mm.c\"", 1,
+               "   1  a 0 40       allocated 40 B at 0x8\n      (8) [#0 40] (*fault: *",
+               "*'snug check'*");
+  assert_shell("echo 'int mm_init(void) {' >mm.c; " VIEW "--mm mm.c -o h.html || ls", 0, "mm.c\n",
+               "*mm.c does not build*");
+}
+
 TEST(bad_usage_is_refused_and_leaves_no_file) {
   assert_shell("snug gen random --ops 1002 | snug view -", 2, "", "*draw it with -o heap.html*");
   assert_shell(VIEW "--at 21", 2, "", "*--at 21 is past the end of *20 operations\n");
@@ -83,6 +91,7 @@ int main(void) {
       cmocka_unit_test(several_strategies_take_turns),
       cmocka_unit_test(stepping_ends_at_q_or_with_the_input),
       cmocka_unit_test(a_failing_strategy_gives_status_1_and_still_a_page),
+      cmocka_unit_test(a_solution_is_stepped_up_to_its_fault),
       cmocka_unit_test(bad_usage_is_refused_and_leaves_no_file),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -287,3 +287,47 @@ test("a strategy that runs out of memory stops while the others go on", async ()
   await press(page, "End");
   assert.match(await page.locator(".sentence").nth(1).innerText(), /^Freed 600 B/);
 });
+
+/**
+ * A solution that never frees, and gives out each block from this many bytes before the heap's end.
+ * @param {string} overlap a C expression of `size`
+ */
+function solution(overlap) {
+  const code = `#include "memlib.h"
+    #include <string.h>
+    int mm_init(void) { return 0; }
+    void mm_free(void *block) {}
+    void *mm_malloc(size_t size) { return (char *)mem_sbrk((size + 15) & ~7) - (${overlap}); }
+    void *mm_realloc(void *old, size_t size) { return memmove(mm_malloc(size), old, size); }`;
+  writeFileSync(join(folder, "mm.c"), code);
+  return ["--mm", "mm.c", SHORT];
+}
+
+test("a sound mm.c is drawn beside a strategy", async () => {
+  const page = await open(draw([...solution("0"), "--strategy", "tree"]));
+  assert.deepEqual(await page.locator("h2").allTextContents(), ["mm.c", "tree"]);
+  assert.equal(await moment(page), 8);
+  assert.match(await page.innerText(".waste"), /Payload .* 406 B\s+Not payload .* 82 B/);
+  assert(await page.isHidden("#fault"));
+});
+
+test("a failing mm.c opens on its fault, with the blocks marked", async () => {
+  const page = await open(draw(solution("size == 64 ? 16 : 0"), 1));
+  assert.equal(await page.textContent("#call"), "#3 = malloc(64)");
+  assert.match(await page.innerText(".fault"), /overlaps the live block 2/);
+  assert.deepEqual(await page.locator(".marks li").allTextContents(), [
+    "The block that the call returned: 64 B at 0xb0",
+    "Block #2, live since operation 3: 24 B at 0xa0",
+  ]);
+  assert((await pixelsOf(page, "fault")) > 500);
+  await press(page, "ArrowLeft");
+  assert.equal(await pixelsOf(page, "fault"), 0);
+  await press(page, "f");
+  assert.equal(await moment(page), 4);
+});
+
+test("a block far outside the heap is listed, and the map keeps its scale", async () => {
+  const page = await open(draw(solution("size == 64 ? -(1L << 30) : 0"), 1));
+  assert.match(await page.innerText(".marks"), /64 B at 0x400000c0/);
+  assert.equal(await page.textContent("#scale"), "48 B a row");
+});

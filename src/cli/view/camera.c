@@ -159,8 +159,11 @@ void camera_step(camera *self, int64_t address, size_t heap_size) {
     what.old = self->slots[op.slot];
     what.new = (placement){.address = NOWHERE};
     if (makes_block(op) && address != NOWHERE)
-      what.new =
-          (placement){.is_live = true, .born = run->done, .address = address, .size = op.size, .extent = op.size};
+      what.new = (placement){.is_live = true,
+                             .born = run->done,
+                             .address = address,
+                             .size = op.size,
+                             .extent = op.size};
     if (self->heap)
       measure(self, &what);
     self->slots[op.slot] = what.new;

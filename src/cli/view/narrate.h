@@ -9,8 +9,8 @@ typedef struct placement {
   bool is_live;
   bool is_slot;
   int64_t address, size; /* of the payload */
-  size_t born; /* the moment */
- int64_t extent;        /* with tags and padding */
+  size_t born;           /* the moment */
+  int64_t extent;        /* with tags and padding */
 } placement;
 
 typedef struct change {

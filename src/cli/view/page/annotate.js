@@ -37,7 +37,7 @@ function drawAddresses({ pen, grid }) {
 function label({ pen, grid }, start, size, choices) {
   const [box] = grid.boxes(start, size).sort((a, b) => b.width - a.width);
   if (!box || box.height < LOWEST_LABELLED) return;
-  const text = choices.find((choice) => pen.measureText(choice).width + 4 < box.width);
+  const text = choices.find((choice) => pen.measureText(choice).width + 2 < box.width);
   if (text) pen.fillText(text, box.x + box.width / 2, box.y + box.height / 2 + 1);
 }
 
@@ -169,8 +169,10 @@ function drawOperation(sheet) {
     if (made >= 0) frame(sheet, range(made), "text");
     return;
   }
-  scene.fault.marks.forEach((mark, index) => {
-    frame(sheet, mark, "fault", index ? [5, 3] : []);
+  const { marks } = scene.fault;
+  for (const mark of marks.toReversed())
+    frame(sheet, mark, "fault", mark === marks[0] ? [] : [5, 3]);
+  marks.forEach((mark, index) => {
     const [box] = grid.boxes(mark.start, Math.max(1, mark.size));
     if (!box) return;
     const y = index % 2 ? box.y + box.height - 14 : box.y;

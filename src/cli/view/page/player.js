@@ -12,6 +12,8 @@ import { bytes, callAt, hex } from "view/words.js";
 
 // Browsers refuse a page that rewrites its URL at every frame.
 const URL_DELAY_MS = 150;
+// The least that is framed around a fault, in bytes: its neighbours against its own detail.
+const FAULT_CONTEXT = 160;
 
 /**
  * A run's heap, and any block at fault that is just past its end.
@@ -69,12 +71,16 @@ export class Player {
     const fragment = new URLSearchParams(location.hash.slice(1));
     const [op, zoom, at] = ["op", "zoom", "at"].map((name) => Number(fragment.get(name) ?? NaN));
     this.seek(Number.isFinite(op) ? op : this.film.opening);
-    const marks = Number.isFinite(op)
-      ? []
-      : this.panes.flatMap((pane) => pane.scene.fault?.marks ?? []);
-    if (marks.length > 0)
-      this.look(this.viewport.framing(marks[0].start, Math.max(1024, marks[0].size)));
-    else this.look(this.viewport.moved(zoom || 0, at || 0));
+    const marks = this.panes
+      .flatMap((pane) => pane.scene.fault?.marks ?? [])
+      .filter(({ start }) => start >= 0 && start < this.viewport.extent);
+    if (fragment.has("op") || marks.length === 0) {
+      this.look(this.viewport.moved(zoom || 0, at || 0));
+      return;
+    }
+    const from = Math.min(...marks.map(({ start }) => start));
+    const to = Math.max(...marks.map(({ start, size }) => start + size));
+    this.look(this.viewport.framing(from, Math.max(FAULT_CONTEXT, to - from)));
   }
 
   get playing() {
