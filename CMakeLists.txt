@@ -12,20 +12,25 @@ if(on_linux AND CMAKE_SIZEOF_VOID_P EQUAL 8)
 endif()
 
 option(SNUG_BUILD_MALLOC "Build the drop-in malloc" ${on_linux64})
-cmake_dependent_option(SNUG_BUILD_COMMAND "Build the snug command"
-                       ${PROJECT_IS_TOP_LEVEL} SNUG_BUILD_MALLOC OFF)
+cmake_dependent_option(SNUG_BUILD_COMMAND "Build the snug command" ON
+                       "SNUG_BUILD_MALLOC;PROJECT_IS_TOP_LEVEL" OFF)
 option(SNUG_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+cmake_dependent_option(SNUG_INSTALL "Install snug with the project that embeds it" OFF
+                       "NOT PROJECT_IS_TOP_LEVEL" ON)
 option(SNUG_SANITIZE "Build with ASan and UBSan" OFF)
 option(SNUG_WERROR "Treat warnings as errors" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
-endif()
-
 set(CMAKE_C_STANDARD 11)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
-set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A project that embeds snug makes these choices itself.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(
@@ -58,8 +63,18 @@ if(SNUG_BUILD_COMMAND)
   add_subdirectory(src/trace)
   add_subdirectory(src/runner)
   add_subdirectory(src/cli)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(man)
+  endif()
+endif()
+if(SNUG_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
 endif()
 if(SNUG_BUILD_TESTS)
+  enable_language(CXX)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples)

@@ -7,9 +7,10 @@
 #   make lint       checks the format, the warnings and the linters' findings
 #   make bench      races snug against its peers; BENCH_FLAGS=--help lists the choices
 #   make install    installs under PREFIX
+#   make package    makes a Debian package and a tarball in build/
 #   make clean      removes what was built
 #
-# demo, test, test-all, lint and bench first install the Debian packages that they lack.
+# demo, test, test-all, lint, bench and package first install the Debian packages that they lack.
 
 PREFIX ?= /usr/local
 export CMAKE_GENERATOR ?= Ninja
@@ -18,7 +19,7 @@ export CMAKE_GENERATOR ?= Ninja
 build = cmake -B $(1) --log-level=WARNING $(2) && cmake --build $(1)
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 
-.PHONY: all demo test test-all lint bench install clean
+.PHONY: all demo test test-all lint bench install package clean
 .NOTPARALLEL:
 
 all:
@@ -36,7 +37,7 @@ test:
 	$(CTEST) --test-dir build --label-exclude slow
 
 test-all:
-	@scripts/install-packages build test test-all bench
+	@scripts/install-packages build test test-all bench package
 	$(MAKE) test
 	$(CTEST) --test-dir build --label-regex slow
 	$(call build,build-sanitize,-DSNUG_BUILD_TESTS=ON -DSNUG_SANITIZE=ON)
@@ -53,6 +54,11 @@ bench:
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
+
+package:
+	@scripts/install-packages build package
+	$(call build,build)
+	cd build && cpack
 
 clean:
 	rm -rf build build-gcc build-clang build-sanitize

@@ -1,4 +1,3 @@
-enable_language(CXX)
 find_package(Threads REQUIRED)
 
 # Without the built-ins, the compiler cannot remove a block that is allocated, written and freed.

@@ -28,3 +28,7 @@ char *paths_data(const char *name) {
 char *paths_library(const char *name) {
   return find(".", SNUG_BIN_TO_LIB, name);
 }
+
+char *paths_private_library(const char *name) {
+  return find(".", SNUG_BIN_TO_LIB "/snug", name);
+}

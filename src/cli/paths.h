@@ -10,4 +10,7 @@ char *paths_data(const char *name);
 /* A library, such as "libsnugmalloc.so". */
 char *paths_library(const char *name);
 
+/* A library that only the command uses, such as "libsnugrecord.so". */
+char *paths_private_library(const char *name);
+
 #endif

@@ -74,7 +74,7 @@ static int run(char **operands) {
   if (!output_path || g_str_equal(output_path, "-"))
     return fail_usage("name the trace's file with -o; standard output is the program's");
   g_autofree char *program = preload_find_program(operands[0], "record");
-  g_autofree char *library = program ? paths_library("libsnugrecord.so") : NULL;
+  g_autofree char *library = program ? paths_private_library("libsnugrecord.so") : NULL;
   g_auto(GStrv) environment = library ? preload_environment(library) : NULL;
   g_autoptr(recording) traces = environment ? recording_new() : NULL;
   if (!traces)

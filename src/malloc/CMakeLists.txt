@@ -30,6 +30,9 @@ set_target_properties(snug_malloc PROPERTIES VERSION ${PROJECT_VERSION}
 target_link_libraries(snug_malloc PRIVATE ${CMAKE_DL_LIBS})
 # now: no lazy binding inside malloc. initfirst: see register_fork_handlers.
 target_link_options(snug_malloc PRIVATE -fno-sanitize=all LINKER:-z,now,-z,nodelete,-z,initfirst)
+# Under --as-needed, Ubuntu's default, a program that calls no malloc itself would lose the library.
+target_link_options(snug_malloc INTERFACE
+  LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:snug::malloc>,--pop-state)
 
 # The archive is used even by a program that allocates only through its libraries, and its inner
 # names cannot clash with that program's.

@@ -1,0 +1,71 @@
+/* The region heap as a std::pmr::memory_resource, for C++17 and later.
+ *
+ *     static char memory[64 * 1024];
+ *     snug::heap_resource resource(memory, sizeof memory);
+ *     std::pmr::vector<int> numbers(&resource);
+ *
+ * Where these calls throw, a program compiled without exceptions aborts. */
+#ifndef SNUG_PMR_HPP
+#define SNUG_PMR_HPP
+
+#include <snug/heap.h>
+
+#include <cstdlib>
+#include <memory_resource>
+#include <new>
+
+namespace snug {
+
+/* Throws std::bad_alloc when the heap is full. It is for one thread at a time
+ * unless the heap has lock hooks, and is equal only to itself. */
+class heap_resource final : public std::pmr::memory_resource {
+public:
+  /* Makes a heap as snug_heap_init does, and throws where that gives NULL. */
+  heap_resource(void *buffer, std::size_t size, const snug_heap_config *config = nullptr)
+      : heap_(or_throw(snug_heap_init(buffer, size, config))) {}
+
+  /* Uses a heap that exists already, which C code may go on using too. */
+  explicit heap_resource(snug_heap *heap) : heap_(or_throw(heap)) {}
+
+  heap_resource(const heap_resource &) = delete;
+  heap_resource &operator=(const heap_resource &) = delete;
+
+  /* For the calls of <snug/heap.h>, such as snug_heap_get_stats. */
+  snug_heap *heap() const noexcept {
+    return heap_;
+  }
+
+private:
+  /* Every heap has this alignment, so its faster call will do. */
+  static constexpr std::size_t least_alignment = 8;
+
+  template <class T> static T *or_throw(T *pointer) {
+    if (pointer)
+      return pointer;
+#ifdef __cpp_exceptions
+    throw std::bad_alloc();
+#else
+    std::abort();
+#endif
+  }
+
+  void *do_allocate(std::size_t bytes, std::size_t alignment) override {
+    return or_throw(alignment <= least_alignment
+                        ? snug_heap_malloc(heap_, bytes)
+                        : snug_heap_aligned_alloc(heap_, alignment, bytes));
+  }
+
+  void do_deallocate(void *pointer, std::size_t, std::size_t) override {
+    snug_heap_free(heap_, pointer);
+  }
+
+  bool do_is_equal(const std::pmr::memory_resource &other) const noexcept override {
+    return this == &other;
+  }
+
+  snug_heap *heap_;
+};
+
+} // namespace snug
+
+#endif
