@@ -331,3 +331,22 @@ test("a block far outside the heap is listed, and the map keeps its scale", asyn
   assert.match(await page.innerText(".marks"), /64 B at 0x400000c0/);
   assert.equal(await page.textContent("#scale"), "48 B a row");
 });
+
+test("a trace that allocates nothing has a page too", async () => {
+  writeFileSync(join(folder, "null.rep"), "f -1\n");
+  const page = await open(draw(["null.rep"]));
+  assert.equal(await page.textContent("#call"), "free(NULL)");
+});
+
+test("with too many live blocks to keep, there are only summary frames", async () => {
+  const share = Math.floor(2 ** 20 / 12);
+  writeFileSync(
+    join(folder, "many.rep"),
+    Array.from({ length: share }, (_, id) => `a ${id} 16\n`).join(""),
+  );
+  const page = await open(draw(["many.rep", "--strategy", Array(12).fill("snug").join()]));
+  assert.match(await page.innerText("#notice"), /Too many blocks are live/);
+  assert.equal(await page.innerText("#live"), "1.33 MiB");
+  await press(page, "Home", "ArrowRight");
+  assert.match(await page.innerText(".sentence"), /summary frame/);
+});

@@ -29,7 +29,7 @@ static void share_budgets(film *self, size_t shares) {
              (self->source->peak_bytes < CACHE_BYTES ? MAX_CACHED_VISITS : MAX_UNCACHED_VISITS) /
              shares;
   self->detail = (moments){0, length};
-  if (length > room)
+  if (MAX(length, most_live) > room)
     self->frame_interval = length / MAX(1, MAX_SUMMARY_FRAMES / shares) + 1;
   if (most_live > room) {
     self->detail = self->linked = (moments){1, 0};
