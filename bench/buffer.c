@@ -54,7 +54,7 @@ static double overhead(const trace *source, const allocator *subject, size_t con
 }
 
 static trace cut(const trace *source, uint64_t budget) {
-  g_autofree uint32_t *sizes = g_new0(uint32_t, source->slot_count);
+  uint32_t *sizes = g_new0(uint32_t, source->slot_count);
   trace start = *source;
   start.peak_bytes = start.op_count = 0;
   for (uint64_t live = 0; start.op_count < MIN(source->op_count, MOST_OPS); start.op_count++) {
@@ -67,6 +67,7 @@ static trace cut(const trace *source, uint64_t budget) {
       break;
     start.peak_bytes = MAX(start.peak_bytes, live);
   }
+  g_free(sizes);
   return start;
 }
 
@@ -85,7 +86,7 @@ static void print_row(const GPtrArray *traces, uint64_t budget) {
   snug.start = start_fixed;
   config.grow = NULL;
 
-  g_autofree double *ours = g_new(double, 3 * traces->len);
+  double *ours = g_new(double, 3 * traces->len);
   double *theirs = ours + traces->len, *their_blocks = theirs + traces->len;
   size_t count = 0;
   for (size_t i = 0; i < traces->len; i++) {
@@ -103,6 +104,7 @@ static void print_row(const GPtrArray *traces, uint64_t budget) {
   for (size_t column = 0; count && column < (tlsf_size ? 3 : 1); column++)
     print_median(ours + column * traces->len, count);
   putchar('\n');
+  g_free(ours);
 }
 
 int main(int argc, char **argv) {

@@ -13,6 +13,7 @@ struct CMUnitTest {
 };
 
 #define print_message printf
+#define skip() return
 #define fail_msg(...) (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), exit(1))
 #define assert_true(condition) ((condition) ? (void)0 : fail_msg("%s\n", #condition))
 #define assert_false(condition) assert_true(!(condition))
