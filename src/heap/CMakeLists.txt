@@ -1,7 +1,5 @@
-add_library(snug_heap STATIC heap.c regions.c stats.c walk.c check.c fit/snug.c fit/classic.c
-                             fit/implicit_first.c fit/implicit_next.c fit/implicit_best.c
-                             fit/explicit_lifo.c fit/explicit_address.c fit/segregated.c fit/tree.c
-                             fit/buddy.c)
+file(GLOB fits RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS fit/*.c)
+add_library(snug_heap STATIC heap.c regions.c stats.c walk.c check.c ${fits})
 add_library(snug::heap ALIAS snug_heap)
 set_target_properties(snug_heap PROPERTIES OUTPUT_NAME snug EXPORT_NAME heap)
 target_include_directories(snug_heap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

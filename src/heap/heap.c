@@ -132,7 +132,8 @@ void *snug_heap_aligned_alloc(snug_heap *heap, size_t alignment, size_t size) {
 }
 
 void *snug_heap_calloc(snug_heap *heap, size_t count, size_t size) {
-  size_t bytes = size && count > SIZE_MAX / size ? SIZE_MAX : count * size;
+  size_t most = SNUG_HEAP_MAX_REQUEST;
+  size_t bytes = size && count > most / size ? most + 1 : count * size;
   void *pointer = snug_heap_malloc(heap, bytes);
   return pointer ? memset(pointer, 0, bytes) : NULL;
 }
