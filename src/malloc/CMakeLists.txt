@@ -28,7 +28,7 @@ endforeach()
 set_target_properties(snug_malloc PROPERTIES VERSION ${PROJECT_VERSION}
                                              SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(snug_malloc PRIVATE ${CMAKE_DL_LIBS})
-# now: no lazy binding inside malloc. initfirst: see register_fork_handlers.
+# now: no lazy binding inside malloc. initfirst: see on_load in threads.c.
 target_link_options(snug_malloc PRIVATE -fno-sanitize=all LINKER:-z,now,-z,nodelete,-z,initfirst)
 # Under --as-needed, Ubuntu's default, a program that calls no malloc itself would lose the library.
 target_link_options(snug_malloc INTERFACE

@@ -1,9 +1,11 @@
 #include "os.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -85,7 +87,16 @@ static bool advise(void *address, size_t size, int advice) {
 }
 
 bool os_purge(void *address, size_t size) {
-  return advise(address, size, MADV_DONTNEED);
+  /* Some emulators accept the advice and do nothing, so it is tried until it has worked once. */
+  static _Atomic bool works;
+  if (relaxed_load(&works))
+    return advise(address, size, MADV_DONTNEED);
+  volatile char *witness = address;
+  *witness = 1;
+  if (!advise(address, size, MADV_DONTNEED) || *witness)
+    return false;
+  relaxed_store(&works, true);
+  return true;
 }
 
 bool os_populate(void *address, size_t size) {
@@ -120,8 +131,26 @@ void os_wake(_Atomic uint32_t *state) {
   syscall(SYS_futex, state, PRIVATE_WAKE, 1);
 }
 
+static int spare_error = -1;
+static struct stat spare_identity;
+
+void os_keep_error(void) {
+  enum { ABOVE_THE_USUAL = 200 };
+  KEEP_ERRNO;
+  if (!fstat(STDERR_FILENO, &spare_identity))
+    spare_error = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, ABOVE_THE_USUAL);
+}
+
+/* The program may have closed the spare too, and opened a file of its own there. */
+static bool spare_is_intact(void) {
+  struct stat now;
+  return !fstat(spare_error, &now) && now.st_dev == spare_identity.st_dev &&
+         now.st_ino == spare_identity.st_ino;
+}
+
 void os_write_error(const char *text, size_t size) {
   KEEP_ERRNO;
   /* Not write(), at which a thread can be cancelled. */
-  syscall(SYS_write, STDERR_FILENO, text, size);
+  if (syscall(SYS_write, STDERR_FILENO, text, size) < 0 && errno == EBADF && spare_is_intact())
+    syscall(SYS_write, spare_error, text, size);
 }

@@ -67,7 +67,8 @@ bool os_map_at(void *address, size_t size);
 void *os_remap(void *address, size_t size, size_t new_size);
 bool os_unmap(void *address, size_t size);
 
-/* Gives pages back; if this is true they read as zeros from now on. */
+/* Gives pages back; if this is true they read as zeros from now on, and if
+ * not they may hold anything. */
 bool os_purge(void *address, size_t size);
 /* Makes pages resident in one call, which costs far less than a fault on each. */
 bool os_populate(void *address, size_t size);
@@ -76,6 +77,9 @@ size_t os_resident(void *address, size_t size);
 
 void os_wait(_Atomic uint32_t *state, uint32_t value);
 void os_wake(_Atomic uint32_t *state);
+
+/* Keeps a way to write to standard error after the program has closed it, as many do at exit. */
+void os_keep_error(void);
 void os_write_error(const char *text, size_t size);
 
 #pragma GCC visibility pop

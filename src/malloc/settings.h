@@ -14,7 +14,8 @@ struct settings {
 
 extern struct settings settings;
 
-void settings_read(void);
+/* A set-uid program has none. */
+void settings_read(char **environment);
 
 #pragma GCC visibility pop
 

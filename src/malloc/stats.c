@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* glibc's <malloc.h> declares these; other C libraries' do not. */
 struct mallinfo2 {
@@ -165,7 +166,8 @@ EXPORT int malloc_info(int options, FILE *stream) {
 }
 
 __attribute__((destructor(101))) static void report_at_exit(void) {
-  process_start();
-  if (settings.stats)
-    malloc_stats();
+  if (!settings.stats)
+    return;
+  report("snug: at the exit of %.40s, process %d:", program_invocation_short_name, getpid());
+  malloc_stats();
 }

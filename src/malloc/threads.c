@@ -3,8 +3,8 @@
 #include "direct.h"
 #include "settings.h"
 
-#include <errno.h>
 #include <pthread.h>
+#include <unistd.h>
 
 /* A thread gets a cache after this many calls, so one that holds only a few
  * blocks pays nothing for it. */
@@ -52,20 +52,24 @@ static void thread_exit(void *unused) {
   threads_free(cache);
 }
 
-void process_start(void) {
+static void start_with(char **environment) {
   static _Atomic bool started; /* its release and acquire order all that is set here */
   if (atomic_load_explicit(&started, memory_order_acquire))
     return;
   lock_take(&threads_lock);
   if (!relaxed_load(&started)) {
     os_init();
-    settings_read();
+    settings_read(environment);
     arenas_init();
     slabs_init();
     relaxed_store(&has_exit_key, !pthread_key_create(&exit_key, thread_exit));
     atomic_store_explicit(&started, true, memory_order_release);
   }
   lock_leave(&threads_lock);
+}
+
+void process_start(void) {
+  start_with(environ);
 }
 
 /* Joins the arena with the fewest threads, and makes the cache there. */
@@ -102,10 +106,9 @@ void thread_advance(void) {
   } else if (own_calls == 1) {
     /* At the first call, not with the cache: by then the thread's destructors may
      * have run. This can allocate, which is safe here. */
-    int saved = errno;
+    KEEP_ERRNO;
     if (!relaxed_load(&has_exit_key) || pthread_setspecific(exit_key, &exit_key))
       own_calls = THREAD_EXITED;
-    errno = saved;
   }
 }
 
@@ -145,8 +148,10 @@ static void for_each_lock(void (*act)(struct lock *)) {
   act(&direct_lock);
 }
 
+/* Even with one thread, since another library's handler may start a second. */
 static void take_for_fork(struct lock *lock) {
-  lock_take(lock);
+  if (!lock_try(lock))
+    lock_wait(lock);
 }
 
 static void leave_after_fork(struct lock *lock) {
@@ -154,7 +159,6 @@ static void leave_after_fork(struct lock *lock) {
 }
 
 static void before_fork(void) {
-  process_start();
   if (_IO_list_lock)
     _IO_list_lock();
   for_each_lock(take_for_fork);
@@ -179,13 +183,21 @@ static void after_fork_in_child(void) {
 }
 
 /* Handlers that are registered first run last before a fork, when no other
- * library still waits for a lock of its own; so this runs as early as it can. */
-__attribute__((constructor(101))) static void register_fork_handlers(void) {
+ * library still waits for a lock of its own; so this runs as early as it can.
+ * That may be before glibc has set environ, but glibc passes it. musl sets it
+ * first, and passes nothing. */
+__attribute__((constructor(101))) static void on_load(int count, char **arguments,
+                                                      char **environment) {
+  (void)count, (void)arguments;
+#ifndef __GLIBC__
+  environment = environ;
+#endif
+  start_with(environment);
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 /* Linked into a plug-in, this code may be unloaded while threads live on. */
-__attribute__((destructor(101))) static void forget_threads(void) {
+__attribute__((destructor(101))) static void on_unload(void) {
   if (atomic_exchange(&has_exit_key, false))
     pthread_key_delete(exit_key);
 }
