@@ -15,36 +15,41 @@
 
 #define UNUSED __attribute__((unused))
 
-/* The runtime's own operator, which calls the new_handler and throws. A plug-in
- * that a C program loaded has a runtime that RTLD_NEXT does not reach. */
-static SNUG_COLD void *runtime_operator(const char *symbol, const void *caller) {
-  Dl_info own, object;
-  void *found = dlsym(RTLD_NEXT, symbol);
-  const char *files[] = {dladdr(caller, &object) ? object.dli_fname : NULL, "libstdc++.so.6",
-                         "libc++.so.1"};
-  dladdr(&no_cache, &own);
-  for (size_t each = 0; !found && each < sizeof files / sizeof *files; each++) {
-    void *handle = files[each] ? dlopen(files[each], RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (!handle)
-      continue;
-    found = dlsym(handle, symbol);
-    if (found && dladdr(found, &object) && object.dli_fbase == own.dli_fbase)
-      found = NULL;
-    dlclose(handle);
-  }
-  return found;
+/* `symbol` as the loaded `file` and what it needs define it, unless that is here. */
+static void *defined_for(const char *file, const char *symbol) {
+  void *handle = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle)
+    return NULL;
+  void *found = dlsym(handle, symbol);
+  dlclose(handle);
+  Dl_info own, owner;
+  bool is_own =
+      dladdr(found, &owner) && dladdr(&no_cache, &own) && owner.dli_fbase == own.dli_fbase;
+  return is_own ? NULL : found;
 }
 
 /* Each operator ignores the arguments that it does not have, so one type calls all. */
+typedef void *any_new(size_t size, size_t alignment, const void *tag);
+
+/* The runtime's own operator, which calls the new_handler and throws or catches.
+ * A plug-in that a C program loaded has a runtime that RTLD_NEXT does not reach. */
+static SNUG_COLD any_new *runtime_operator(const char *symbol, const void *caller) {
+  Dl_info object;
+  void *found = dlsym(RTLD_NEXT, symbol);
+  if (!found && dladdr(caller, &object))
+    found = defined_for(object.dli_fname, symbol);
+  found = found ? found : defined_for("libstdc++.so.6", symbol);
+  return (any_new *)(found ? found : defined_for("libc++.so.1", symbol));
+}
+
 static SNUG_COLD void *forward(const char *symbol, const void *caller, size_t size,
                                size_t alignment) {
-  void *(*operator)(size_t, size_t, const void *) = NULL;
-  *(void **)&operator= runtime_operator(symbol, caller);
-  if (operator)
-    return operator(size, alignment, &operator);
+  any_new *theirs = runtime_operator(symbol, caller);
+  if (theirs)
+    return theirs(size, alignment, &theirs);
   if (strstr(symbol, "nothrow"))
     return NULL;
-  report("snug: out of memory in operator new, and no C++ runtime to throw bad_alloc");
+  report("snug: out of memory in operator new, and no shared C++ runtime to throw bad_alloc");
   abort();
 }
 
@@ -77,29 +82,50 @@ static void *own_array(size_t) __attribute__((alias("_Znam")));
 static void *own_aligned(size_t, size_t) __attribute__((alias("_ZnwmSt11align_val_t")));
 static void *own_array_aligned(size_t, size_t) __attribute__((alias("_ZnamSt11align_val_t")));
 
+/* Whether the program has its own operator under one of these names. */
+static SNUG_HOT bool is_replaced(bool aligned) {
+  void *volatile single = aligned ? (void *)new_aligned : (void *)new_plain;
+  void *volatile array = aligned ? (void *)new_array_aligned : (void *)new_array;
+  return aligned ? single != (void *)own_aligned || array != (void *)own_array_aligned
+                 : single != (void *)own_plain || array != (void *)own_array;
+}
+
+struct nothrow {
+  const char *symbol;
+  void *throwing;            /* the operator that this one stands for */
+  _Atomic(any_new *) chosen; /* kept, because a search takes the loader's lock */
+};
+
 /* Only the runtime can catch what a program's own operator throws. */
-static SNUG_HOT void *new_nothrow(const char *symbol, const void *caller, size_t size,
+static SNUG_APART void *new_replaced(struct nothrow *form, const void *caller, size_t size,
+                                     size_t alignment) {
+  any_new *chosen = relaxed_load(&form->chosen);
+  if (!chosen) {
+    chosen = runtime_operator(form->symbol, caller);
+    relaxed_store(&form->chosen, chosen = chosen ? chosen : (any_new *)form->throwing);
+  }
+  return chosen(size, alignment, form);
+}
+
+static SNUG_HOT void *new_nothrow(struct nothrow *form, const void *caller, size_t size,
                                   size_t alignment) {
-  void *(*volatile plain[])(size_t) = {new_plain, new_array};
-  void *(*volatile aligned[])(size_t, size_t) = {new_aligned, new_array_aligned};
-  void *block = NULL;
-  if (!alignment && plain[0] == own_plain && plain[1] == own_array)
-    block = alloc_block(size);
-  else if (alignment && aligned[0] == own_aligned && aligned[1] == own_array_aligned)
-    block = alloc_aligned(size, alignment);
-  return block ? block : forward(symbol, caller, size, alignment);
+  if (unlikely(is_replaced(alignment)))
+    return new_replaced(form, caller, size, alignment);
+  void *block = alignment ? alloc_aligned(size, alignment) : alloc_block(size);
+  return block ? block : forward(form->symbol, caller, size, alignment);
 }
 
 #define NOTHROW_NEW(name, symbol, alignment_value, ...)                                            \
-  OPERATOR(void *, name, symbol, __VA_ARGS__, UNUSED const void *tag) {                            \
-    return new_nothrow(symbol, __builtin_return_address(0), size, alignment_value);                \
+  OPERATOR(void *, name##_quiet, symbol, __VA_ARGS__, UNUSED const void *tag) {                    \
+    static struct nothrow form = {symbol, (void *)(name), NULL};                                   \
+    return new_nothrow(&form, __builtin_return_address(0), size, alignment_value);                 \
   }
 
-NOTHROW_NEW(new_quiet, "_ZnwmRKSt9nothrow_t", 0, size_t size)
-NOTHROW_NEW(new_array_quiet, "_ZnamRKSt9nothrow_t", 0, size_t size)
-NOTHROW_NEW(new_aligned_quiet, "_ZnwmSt11align_val_tRKSt9nothrow_t", alignment, size_t size,
+NOTHROW_NEW(new_plain, "_ZnwmRKSt9nothrow_t", 0, size_t size)
+NOTHROW_NEW(new_array, "_ZnamRKSt9nothrow_t", 0, size_t size)
+NOTHROW_NEW(new_aligned, "_ZnwmSt11align_val_tRKSt9nothrow_t", alignment, size_t size,
             size_t alignment)
-NOTHROW_NEW(new_array_aligned_quiet, "_ZnamSt11align_val_tRKSt9nothrow_t", alignment, size_t size,
+NOTHROW_NEW(new_array_aligned, "_ZnamSt11align_val_tRKSt9nothrow_t", alignment, size_t size,
             size_t alignment)
 
 #define DELETE(name, symbol, action, ...)                                                          \
