@@ -118,10 +118,15 @@ struct area *area_create(struct arena *arena, const struct cut *cut) {
 void area_trim(struct area *area) {
   struct segment *segment = &area->segment;
   size_t end = round_up(segment->top + LINK_BYTES, os_page());
-  if (end < segment->end && os_unmap(segment_at(segment, (uint32_t)end), segment->end - end)) {
-    pages_forget(area, (uint32_t)end, segment->end);
-    area_set_end(area, end);
-  }
+  uint32_t old_end = segment->end;
+  if (end >= old_end)
+    return;
+  /* First, since another thread's direct block may be mapped there at once. */
+  area_set_end(area, end);
+  if (os_unmap(segment_at(segment, (uint32_t)end), old_end - end))
+    pages_forget(area, (uint32_t)end, old_end);
+  else
+    area_set_end(area, old_end);
 }
 
 /* Where the free memory that starts at `block` ends: at once, if it is used. */
