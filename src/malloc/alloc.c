@@ -124,10 +124,10 @@ static SNUG_HOT size_t checked_usable(const void *block, uint32_t entry) {
   if (entry)
     return entry_class(entry) * ALIGNMENT;
   uint32_t size = tagged_size(block);
-  if (unlikely(!block_is_used_unlocked(&area->segment, offset)))
-    report_misuse(SNUG_DOUBLE_FREE, block);
-  if (unlikely(size % ALIGNMENT || size - 1 >= relaxed_load(&area->mapped) - offset))
+  if (unlikely(size % ALIGNMENT || size > relaxed_load(&area->mapped) - offset))
     report_misuse(SNUG_CORRUPT_HEAP, block);
+  if (unlikely(!size || !block_is_used_unlocked(&area->segment, offset)))
+    report_misuse(SNUG_DOUBLE_FREE, block);
   return size - TAG_BYTES;
 }
 

@@ -31,6 +31,7 @@ enum {
   AREA_BYTES = 1 << AREA_SHIFT,
   AREA_SLOTS = 16384, /* the most areas that a process can have: 16 TiB */
   FRAME = 4096,       /* slabs are made of frames; no page is smaller */
+  LARGEST_PAGE = 65536,
   AREA_FRAMES = AREA_BYTES / FRAME
 };
 
@@ -57,7 +58,7 @@ struct area {
   struct area *next;
   _Alignas(64) uint64_t idle[AREA_FRAMES / 64]; /* see pages.h */
   /* See slab.h. Read without the lock: the entry of a live block's frame is stable. */
-  _Alignas(FRAME) uint32_t slab_map[AREA_FRAMES];
+  _Alignas(LARGEST_PAGE) uint32_t slab_map[AREA_FRAMES];
 };
 
 /* Each area's last address, which is never 0, at an index made from it. An entry

@@ -10,12 +10,14 @@
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define EXPORT __attribute__((visibility("default")))
 
+#define QUOTED(name) #name
+
 /* A second name for a function of the same file. */
 #if __has_attribute(copy)
 #define SAME_AS(function, name)                                                                    \
-  __typeof__(function)(name) __attribute__((alias(#function), copy(function)))
+  __typeof__(function)(name) __attribute__((alias(QUOTED(function)), copy(function)))
 #else
-#define SAME_AS(function, name) __typeof__(function)(name) __attribute__((alias(#function)))
+#define SAME_AS(function, name) __typeof__(function)(name) __attribute__((alias(QUOTED(function))))
 #endif
 
 /* For values that order nothing else: counters, and fields with one writer. */
