@@ -61,7 +61,8 @@ static void run_scenario(size_t index) {
 static bool is_chosen(const char *name, char **patterns) {
   bool chosen = !*patterns;
   for (; *patterns; patterns++)
-    chosen |= !fnmatch(*patterns, name, 0);
+    if (!fnmatch(*patterns + (**patterns == '!'), name, 0))
+      chosen = **patterns != '!';
   return chosen;
 }
 

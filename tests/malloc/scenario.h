@@ -1,7 +1,8 @@
 /* Scenarios: tests that each run in a process of their own, on a heap that nothing has used.
  * They need only a C library, so that they can also be linked statically and cross-compiled.
  *
- * The program's arguments are patterns for FILE/NAME, such as 'fork*'. With none, it runs all. */
+ * The program's arguments are patterns for FILE/NAME, such as 'fork*'. With none, it runs all.
+ * One that starts with ! takes away from those before it. */
 #ifndef SNUG_TESTS_MALLOC_SCENARIO_H
 #define SNUG_TESTS_MALLOC_SCENARIO_H
 

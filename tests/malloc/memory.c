@@ -1,0 +1,245 @@
+/* Memory goes back to the kernel with no further call, and is not asked for again needlessly. */
+#include "churn.h"
+#include "kernel.h"
+#include "process.h"
+
+#include <malloc.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static void **blocks;
+static size_t count, least_size, most_size, resident_before;
+
+/* Plans for about `bytes` in blocks of these sizes, and notes what is resident without them. */
+static void plan(size_t bytes, size_t least, size_t most) {
+  least_size = least;
+  most_size = most;
+  count = bytes / ((least + most) / 2);
+  blocks = outside_heap(count * sizeof *blocks);
+  resident_before = resident_bytes();
+}
+
+static size_t growth(void) {
+  size_t resident = resident_bytes();
+  return resident > resident_before ? resident - resident_before : 0;
+}
+
+static void *allocate_all(void *unused) {
+  uint64_t state = 1;
+  for (size_t each = 0; each < count; each++) {
+    size_t size = least_size + random_next(&state) % (most_size - least_size + 1);
+    CHECK(blocks[each] = malloc(size));
+    memset(blocks[each], 1, size);
+  }
+  return unused;
+}
+
+static void *free_all(void *unused) {
+  for (size_t each = 0; each < count; each++)
+    free(blocks[each]);
+  return unused;
+}
+
+static void shuffle(void) {
+  uint64_t state = 2;
+  for (size_t each = 1; each < count; each++) {
+    size_t other = random_next(&state) % (each + 1);
+    void *block = blocks[each];
+    blocks[each] = blocks[other];
+    blocks[other] = block;
+  }
+}
+
+static sem_t finished;
+static void *(*sleepers_job)(void *);
+
+static void *work_and_sleep(void *argument) {
+  sleepers_job(argument);
+  sem_post(&finished);
+  pause();
+  return NULL;
+}
+
+/* Runs `job` in `threads` threads, which then sleep for good. */
+static void leave_to_sleepers(size_t threads, void *(*job)(void *)) {
+  sleepers_job = job;
+  sem_init(&finished, 0, 0);
+  for (size_t each = 0; each < threads; each++)
+    start_thread(work_and_sleep, (void *)each);
+  for (size_t each = 0; each < threads; each++)
+    sem_wait(&finished);
+}
+
+SCENARIO(a_gib_of_small_blocks_goes_back) {
+  plan(GIB, 256, 256);
+  allocate_all(NULL);
+  CHECK_AT_MOST(GIB, growth());
+  free_all(NULL);
+  CHECK_AT_MOST(growth(), KEPT);
+}
+
+SCENARIO(a_gib_goes_back_while_its_owner_sleeps) {
+  plan(GIB, 256, 256);
+  leave_to_sleepers(1, allocate_all);
+  free_all(NULL);
+  CHECK_AT_MOST(growth(), KEPT);
+}
+
+SCENARIO(blocks_go_back_after_their_owner_has_exited) {
+  plan(256 * MIB, 16, 2000);
+  run_threads(1, allocate_all);
+  leave_to_sleepers(1, free_all);
+  CHECK_AT_MOST(growth(), KEPT);
+}
+
+static void check_shuffled(size_t least, size_t most) {
+  plan(256 * MIB, least, most);
+  allocate_all(NULL);
+  shuffle();
+  free_all(NULL);
+  CHECK_AT_MOST(growth(), KEPT);
+}
+
+SCENARIO(small_blocks_go_back_in_any_order) {
+  check_shuffled(16, KIB);
+}
+
+SCENARIO(medium_blocks_go_back_in_any_order) {
+  check_shuffled(KIB, 32 * KIB);
+}
+
+SCENARIO(large_blocks_go_back_in_any_order) {
+  check_shuffled(32 * KIB, 8 * MIB);
+}
+
+enum { SHARERS = 16 };
+
+static void *free_share(void *number) {
+  for (size_t each = (size_t)number; each < count; each += SHARERS)
+    free(blocks[each]);
+  return NULL;
+}
+
+SCENARIO(blocks_go_back_when_many_threads_free_them_and_sleep) {
+  plan(256 * MIB, 16, KIB);
+  allocate_all(NULL);
+  shuffle();
+  leave_to_sleepers(SHARERS, free_share);
+  CHECK_AT_MOST(growth(), KEPT);
+}
+
+/* Each survivor needs its page, so no allocator can go below 1/64 here. */
+SCENARIO(most_goes_back_around_one_survivor_in_1000) {
+  plan(512 * MIB, 256, 256);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each++)
+    if (each % 1000)
+      free(blocks[each]);
+  CHECK_AT_MOST(growth(), KEPT + 512 * MIB / 4);
+}
+
+SCENARIO(what_a_sleeping_thread_allocated_is_reused) {
+  plan(128 * MIB, 16, 2000);
+  leave_to_sleepers(1, allocate_all);
+  size_t once = growth();
+  free_all(NULL);
+  allocate_all(NULL);
+  CHECK_AT_MOST(growth(), once + KEPT);
+}
+
+SCENARIO(malloc_trim_returns_the_rest) {
+  plan(64 * MIB, 16, 2000);
+  allocate_all(NULL);
+  free_all(NULL);
+  CHECK(malloc_trim(0) == 1);
+  CHECK_AT_MOST(growth(), MIB);
+  CHECK(malloc_trim(0) == 0);
+}
+
+/* Makes a huge page around `block` wherever khugepaged could, under the setting `always`. */
+static void collapse(const void *block) {
+  enum { COLLAPSE = 25 }; /* from <linux/mman.h> */
+  madvise((void *)((uintptr_t)block & ~(2 * MIB - 1)), 2 * MIB, COLLAPSE);
+}
+
+SCENARIO(returned_pages_are_not_refilled_to_make_huge_ones) {
+  plan(128 * MIB, 256, 256);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each++)
+    if (each % 4000)
+      free(blocks[each]);
+  size_t kept = growth();
+  for (size_t each = 0; each < count; each += 4000)
+    collapse(blocks[each]);
+  CHECK_AT_MOST(growth(), kept + MIB);
+}
+
+SCENARIO(a_small_process_gets_no_huge_page) {
+  plan(4 * MIB, 16, 2000);
+  size_t huge = huge_page_bytes();
+  allocate_all(NULL);
+  collapse(blocks[count / 2]);
+  CHECK_AT_MOST(huge_page_bytes(), huge);
+  CHECK_AT_MOST(growth(), 6 * MIB);
+}
+
+SCENARIO(a_large_process_works_with_huge_pages_off) {
+  CHECK(!prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L));
+  check_shuffled(4 * KIB, 8 * KIB);
+}
+
+SCENARIO(a_loop_over_large_blocks_needs_no_fresh_pages) {
+  for (size_t size = 64 * KIB; size <= 16 * MIB; size *= 4) {
+    size_t calls = 0, faults = 0;
+    for (int round = 0; round < 25; round++) {
+      if (round == 5) {
+        calls = kernel_calls();
+        faults = page_faults();
+      }
+      char *block = realloc(malloc(size / 2), size);
+      CHECK(block);
+      free(memset(block, 1, size));
+    }
+    CHECK_AT_MOST(kernel_calls() - calls, 2);
+    CHECK_AT_MOST(page_faults() - faults, size / kernel_page());
+  }
+}
+
+SCENARIO(an_untouched_calloc_is_not_resident) {
+  resident_before = resident_bytes();
+  CHECK(calloc(GIB, 1));
+  for (int each = 0; each < 128; each++)
+    CHECK(calloc(8, MIB));
+  CHECK_AT_MOST(growth(), 2 * MIB + 128 * 2 * kernel_page());
+}
+
+/* A copy would make the pages resident that the program has not touched. */
+SCENARIO(a_buffer_grows_to_a_gib_uncopied_and_shrinks_again) {
+  CHECK(!prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L));
+  resident_before = resident_bytes();
+  char *buffer = NULL;
+  for (size_t size = 16; size <= GIB; size += size / 4) {
+    CHECK((buffer = realloc(buffer, size)) && malloc(2000));
+    buffer[size - 1] = 1;
+    CHECK_AT_MOST(growth(), 8 * MIB);
+  }
+  memset(buffer, 1, 256 * MIB);
+  for (size_t size = 128 * MIB; size; size /= 16) {
+    CHECK((buffer = realloc(buffer, size)) && is_filled(buffer, size, 1));
+    CHECK_AT_MOST(growth(), size + size / 2 + KEPT);
+  }
+}
+
+SCENARIO(alternate_large_blocks_leave_few_mappings) {
+  static void *large[20000];
+  size_t mappings = mapping_count();
+  for (size_t each = 0; each < COUNT(large); each++)
+    CHECK(large[each] = each % 4 < 2 ? malloc(300 * KIB) : realloc(malloc(8), 300 * KIB));
+  for (size_t each = 0; each < COUNT(large); each += 2)
+    free(large[each]);
+  CHECK_AT_MOST(mapping_count() - mappings, 2000);
+}
