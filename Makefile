@@ -52,13 +52,14 @@ bench:
 	$(call build,build,-DSNUG_BUILD_TESTS=ON)
 	bench/run.py $(BENCH_FLAGS)
 
+# CMake makes folders by the umask, and everyone must be able to enter these.
 install: all
-	cmake --install build --prefix "$(PREFIX)"
+	umask 022 && cmake --install build --prefix "$(PREFIX)"
 
 package:
 	@scripts/install-packages build package
 	$(call build,build)
-	cd build && cpack
+	umask 022 && cd build && cpack
 
 clean:
 	rm -rf build build-gcc build-clang build-sanitize

@@ -7,8 +7,6 @@ set(CPACK_PACKAGE_DESCRIPTION
     "A heap for fixed buffers, a drop-in replacement for malloc, and a command
 that scores, checks, records, draws and compares allocators.")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

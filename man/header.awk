@@ -9,7 +9,7 @@ function comment_text(line) {
 
 function print_entry() {
   if (code != "") {
-    print ".PP"
+    print (entries++ ? ".PP" : ".SH INTERFACE")
     print_verbatim(code)
     if (comment != "")
       printf ".RS\n%s.RE\n", comment
@@ -31,8 +31,6 @@ NR == 1, /\*\/$/ {
     print_verbatim(escape(line) "\n")
   else
     print (line == "" ? ".PP" : escape(line))
-  if (/\*\/$/)
-    print ".SH INTERFACE"
   next
 }
 
