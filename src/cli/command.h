@@ -27,9 +27,11 @@ typedef struct command {
   int (*run)(char **operands);
 } command;
 
+extern const command check_command;
 extern const command compare_command;
 extern const command convert_command;
 extern const command gen_command;
+extern const command grade_command;
 extern const command record_command;
 extern const command run_command;
 extern const command score_command;

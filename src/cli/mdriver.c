@@ -10,14 +10,15 @@ static char *folder;
 static char **files;
 static gboolean is_verbose, for_autograder, skips_team, runs_libc;
 
-const GOptionEntry mdriver_folder_options[] = {
+const GOptionEntry mdriver_trace_options[] = {
     {"trace-dir", 't', 0, G_OPTION_ARG_FILENAME, &folder,
      "Take the lab driver's default traces from this folder", "DIR"},
+    {"file", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &files,
+     "Use this trace or all in this folder, and ignore -t", "TRACE"},
     G_OPTION_ENTRY_NULL,
 };
 
 const GOptionEntry mdriver_options[] = {
-    {"file", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "Use this trace, and ignore -t", "TRACE"},
     {"autograder", 'g', 0, G_OPTION_ARG_NONE, &for_autograder,
      "End with the lines correct:N and perfidx:N", NULL},
     {"no-team", 'a', 0, G_OPTION_ARG_NONE, &skips_team, "Do not print the solution's team", NULL},
@@ -76,6 +77,10 @@ GPtrArray *mdriver_traces(char **operands, const lab_rules *rules) {
   }
   g_auto(GStrv) all = g_strv_builder_end(paths);
   return traces_load(all);
+}
+
+bool mdriver_names_traces(void) {
+  return folder || files;
 }
 
 bool mdriver_prints_text(void) {

@@ -5,13 +5,16 @@
 #include "runner/job.h"
 #include "scorecard.h"
 
-/* -t alone, and the rest: -f, -v, -V, -g, -a and -l. */
-extern const GOptionEntry mdriver_folder_options[];
+/* -t and -f; and -v, -V, -g, -a and -l. */
+extern const GOptionEntry mdriver_trace_options[];
 extern const GOptionEntry mdriver_options[];
 
 /* As traces_load, for the operands, -f and -t together. -t picks the traces that the driver for
  * `rules` takes from a folder. */
 GPtrArray *mdriver_traces(char **operands, const lab_rules *rules);
+
+/* Whether -t or -f was given. */
+bool mdriver_names_traces(void);
 
 /* Whether a flag asks for lines that would not fit into JSON. */
 bool mdriver_prints_text(void);

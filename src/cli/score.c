@@ -154,6 +154,6 @@ const command score_command = {
         "  snug score --rules modern --json app.rep.gz\n"
         "  snug score --mm mm.c -t traces -g\n",
     .options = {strategy_options, mm_options, rules_options, reference_options, heap_limit_options,
-                report_options, solution_options, mdriver_folder_options, mdriver_options},
+                report_options, solution_options, mdriver_trace_options, mdriver_options},
     .run = run,
 };

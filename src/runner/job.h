@@ -46,12 +46,13 @@ typedef struct job_request {
   uint32_t is_probed;
   uint32_t forbids_overread;
   uint32_t keeps_globals;
-  uint32_t watch_op; /* 1 more than the op whose change to `watch_offset` is the culprit, or 0 */
+  uint32_t watch_op; /* 1 more than the op in which the byte at `watch_offset` is watched, or 0 */
+  uint64_t watches_last_write; /* the culprit is the last write to it, not the first change */
   int64_t watch_offset;
   uint64_t work_limit;    /* in accesses, after which no further op is begun; 0 for none */
   uint64_t spoiled_reads; /* of unwritten memory, that find it inverted; the last is the culprit */
-  uint64_t pause_access;  /* calls runner_pause before the access of this number; 0 for none */
-  uint64_t pause_call;    /* or before this call of the solution, counting from 1 */
+  uint64_t pause_access;  /* the number of an access to blame, and to call runner_pause before */
+  uint64_t pause_call;    /* or a call of the solution to pause before; both count from 1 */
 } job_request;
 
 typedef enum job_verdict {
@@ -84,7 +85,7 @@ typedef enum job_contents {
 typedef struct job_access {
   uint64_t number; /* counts from 1; 0 if there is no such access */
   int64_t offset;
-  uint64_t value; /* before the access, of its first 8 bytes */
+  uint64_t value; /* of the first 8 bytes that a read found */
   uint32_t size, op, place;
   uint32_t contents;                /* a job_contents */
   uint32_t writer_op, writer_place; /* for CONTENTS_WRITTEN */
@@ -110,14 +111,16 @@ typedef struct job_outcome {
   uint32_t in_checker, has_team;
   uint64_t calls; /* of the solution, mm_init included */
   uint64_t heap_address, heap_size;
-  uint64_t digest;  /* of every offset and heap size in the round */
-  uint64_t address; /* at which a crash faulted */
+  uint64_t has_run_out; /* mem_sbrk has refused to pass the limit */
+  uint64_t digest;      /* of every offset and heap size in the round */
+  uint64_t address;     /* at which a crash faulted */
   replay_fault fault;
   timing seconds;
   job_stack stack; /* of the crash, the loop or the exit */
 
   job_access culprit;
   job_stack culprit_stack;
+  uint64_t culprit_heap_size;
   job_access last_access;
   job_access payload_read;            /* the op's first read of another block's payload */
   uint64_t trail_count;               /* of the op's reads */

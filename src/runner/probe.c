@@ -41,6 +41,7 @@ static struct {
 
 static struct {
   bool is_running;
+  bool has_read;              /* the last access was a read of one word of the heap */
   int64_t own_start, own_end; /* the payload that realloc was given */
   int64_t copied_to;          /* how far the op has read from own_start without a gap */
   size_t foreign_bytes;       /* of those, how many were not the solution's to read */
@@ -89,6 +90,7 @@ static writer *writer_of(int64_t offset) {
 
 static void blame(const job_access *access) {
   runner_outcome->culprit = *access;
+  runner_outcome->culprit_heap_size = mem_heapsize();
   library_stack(&runner_outcome->culprit_stack);
 }
 
@@ -96,11 +98,18 @@ static bool covers(const job_access *access, int64_t offset) {
   return offset >= access->offset && offset < access->offset + access->size;
 }
 
-/* The culprit is the last access to the watched byte that still finds it whole. */
-static void watch(const job_access *access) {
+static bool is_watched(uint32_t op) {
+  return op != JOB_INIT && runner_request.watch_op == op + 1;
+}
+
+/* A load that finds the byte whole may be the first half of the store that changes it. */
+static void watch(const job_access *access, probe_kind kind) {
   int64_t offset = runner_request.watch_offset;
-  if (runner_request.watch_op == access->op + 1 && access->op != JOB_INIT &&
-      covers(access, offset) && heap.start[offset] == call.watched_value)
+  if (!is_watched(access->op) || !covers(access, offset))
+    return;
+  if (runner_request.watches_last_write
+          ? kind == PROBE_WRITE
+          : kind != PROBE_COPY && heap.start[offset] == call.watched_value)
     blame(access);
 }
 
@@ -156,6 +165,7 @@ static void read_unwritten(job_access *access) {
     if (is_spoiled)
       heap.start[at] ^= 0xff;
   }
+  memcpy(&access->value, heap.start + access->offset, access->size < 8 ? access->size : 8);
   if (has_any && ++runner_outcome->unwritten_reads == runner_request.spoiled_reads)
     blame(access);
 }
@@ -168,6 +178,7 @@ static void note_read(job_access *access, bool is_copy) {
   if (touch_payloads(access) && !runner_outcome->payload_read.number)
     runner_outcome->payload_read = *access;
   runner_outcome->trail[runner_outcome->trail_count++ % JOB_TRAIL_LENGTH] = *access;
+  call.has_read = access->size <= sizeof access->value;
 }
 
 static bool is_outside(const job_access *access) {
@@ -187,27 +198,36 @@ static void note_write(const job_access *access) {
     *each = (writer){access->op, access->place};
 }
 
+/* Catches up on a store that gcc left out, if it followed its load at once. */
+static void settle_read(void) {
+  const job_access *read = &runner_outcome->last_access;
+  if (call.has_read && memcmp(&read->value, heap.start + read->offset, read->size) != 0)
+    note_write(read);
+  call.has_read = false;
+}
+
 void probe_access(const void *address, size_t size, probe_kind kind, const void *caller) {
   if (!call.is_running || size == 0)
     return;
+  settle_read();
   job_access *access = &runner_outcome->last_access;
   *access = (job_access){.number = ++access_count,
                          .offset = (intptr_t)((uintptr_t)address - (uintptr_t)heap.start),
                          .size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX,
                          .op = runner_outcome->op,
                          .place = library_place(caller)};
-  if (access_count == runner_request.pause_access)
+  if (access_count == runner_request.pause_access) {
+    blame(access);
     runner_pause();
+  }
   if (access->offset < -heap.margin || access->offset >= heap.limit)
     return;
   if (access->size > heap.limit - access->offset)
     access->size = (uint32_t)(heap.limit - access->offset);
-  memcpy(&access->value, address, access->size < 8 ? access->size : 8);
   access->contents = heap.contents[access->offset] % SEEN;
   access->writer_op = writer_of(access->offset)->op;
   access->writer_place = writer_of(access->offset)->place;
-  if (kind != PROBE_COPY)
-    watch(access);
+  watch(access, kind);
   if (kind == PROBE_WRITE)
     note_write(access);
   else
@@ -226,7 +246,7 @@ void probe_enter(const replay *run, bool is_init) {
     reset_tables();
     return;
   }
-  if (runner_request.watch_op == run->next_op + 1)
+  if (is_watched(runner_outcome->op))
     call.watched_value = heap.start[runner_request.watch_offset];
   trace_op op = run->source->ops[run->next_op];
   const replay_block *given = &run->blocks[op.slot];
@@ -254,11 +274,12 @@ static void check_payloads(replay *run) {
 }
 
 void probe_leave(replay *run) {
+  settle_read();
   call.is_running = false;
   job_globals *globals = &runner_outcome->globals;
   if (runner_request.keeps_globals && runner_outcome->op == JOB_INIT)
     library_copy_globals(runner_outcome->round == 1 ? globals->at_first : globals->at_last);
-  if (runner_request.watch_op && runner_request.watch_op == runner_outcome->op + 1 &&
+  if (is_watched(runner_outcome->op) && !runner_request.watches_last_write &&
       heap.start[runner_request.watch_offset] == call.watched_value)
     runner_outcome->culprit.number = 0;
   check_payloads(run);

@@ -19,6 +19,7 @@ enum {
 static void record(job_verdict verdict) {
   runner_outcome->verdict = verdict;
   runner_outcome->heap_size = mem_heapsize();
+  runner_outcome->has_run_out = memlib_refused() > 0;
 }
 
 void runner_finish(job_verdict verdict) {

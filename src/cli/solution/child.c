@@ -43,8 +43,10 @@ static void set_limit(int resource, uint64_t limit) {
 
 static void limit_child(void *data) {
   const child_request *request = data;
-  setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (request->interactive)
+    return;
+  setpgid(0, 0);
   set_limit(RLIMIT_AS, BASE_MEMORY + request->extra_memory);
   set_limit(RLIMIT_FSIZE, (uint64_t)CHILD_OUTPUT_LIMIT_MIB << 20);
   set_limit(RLIMIT_CORE, 0);
@@ -95,10 +97,10 @@ static pid_t start(child_request *request, int output, GError **error) {
                       (request->interactive ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
   GPid child = 0;
   /* A runner works in the workspace, so that files which the solution writes go with it. */
-  g_spawn_async_with_pipes_and_fds(
-      request->job ? folder : NULL, request->arguments, (const char *const *)environment, flags,
-      request->interactive ? NULL : limit_child, request, -1, output, output, &request->job,
-      (int[]){JOB_DESCRIPTOR}, request->job != 0, &child, NULL, NULL, NULL, error);
+  g_spawn_async_with_pipes_and_fds(request->job ? folder : NULL, request->arguments,
+                                   (const char *const *)environment, flags, limit_child, request,
+                                   -1, output, output, &request->job, (int[]){JOB_DESCRIPTOR},
+                                   request->job != 0, &child, NULL, NULL, NULL, error);
   return child;
 }
 

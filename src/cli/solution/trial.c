@@ -73,7 +73,8 @@ static size_t count_steps(const trial *self) {
     return self->source->op_count;
   if (outcome->verdict == VERDICT_BAD_BLOCK)
     return MIN(outcome->fault.op, self->source->op_count);
-  return outcome->op == JOB_INIT ? 0 : outcome->op + outcome->in_checker % 2;
+  bool is_done = outcome->in_checker || outcome->verdict == VERDICT_GAVE_UP;
+  return outcome->op == JOB_INIT ? 0 : outcome->op + is_done;
 }
 
 static void collect(trial *self, job *shared, int status, unsigned seconds) {

@@ -1,0 +1,230 @@
+#include "finding.h"
+
+#include "script.h"
+#include "shrink.h"
+
+#include <signal.h>
+
+enum {
+  /* How far a member of a block may lie from the pointer to it. */
+  NEARBY = 32,
+  /* A wild pointer is used soon after it is read; among older reads, one could fit by chance. */
+  RECENT_READS = 4,
+};
+
+const job_access *finding_read(const finding *self, size_t age) {
+  const job_outcome *outcome = &self->failure->outcome;
+  if (age >= MIN(outcome->trail_count, JOB_TRAIL_LENGTH))
+    return NULL;
+  return &outcome->trail[(outcome->trail_count - 1 - age) % JOB_TRAIL_LENGTH];
+}
+
+size_t finding_loop_length(const finding *self) {
+  if (self->failure->outcome.verdict != VERDICT_HUNG || !finding_read(self, JOB_TRAIL_LENGTH - 1))
+    return 0;
+  g_autoptr(GHashTable) words = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (size_t age = 0; age < JOB_TRAIL_LENGTH; age++)
+    g_hash_table_add(words, (void *)&finding_read(self, age)->offset);
+  size_t count = g_hash_table_size(words);
+  return count <= JOB_TRAIL_LENGTH / 4 ? count : 0;
+}
+
+static bool is_near(uint64_t a, uint64_t b) {
+  return a - b + NEARBY <= 2 * NEARBY;
+}
+
+static bool is_wild_access(const trial *run) {
+  return run->outcome.verdict == VERDICT_CRASHED &&
+         (run->outcome.code == SIGSEGV || run->outcome.code == SIGBUS);
+}
+
+/* The kernel gives no address for a pointer that is wild in its top bits, but the probes do. */
+static uint64_t crash_address(const trial *run) {
+  const job_outcome *outcome = &run->outcome;
+  uint64_t probed = outcome->heap_address + (uint64_t)outcome->last_access.offset;
+  return outcome->address || !outcome->last_access.number ? outcome->address : probed;
+}
+
+/* Whether the word, as a pointer or as a block's size, leads to the address. */
+static bool leads_to(const job_access *word, uint64_t address, uint64_t heap_address) {
+  uint64_t home = heap_address + (uint64_t)word->offset;
+  return is_near(word->value, address) || is_near(home + word->value, address) ||
+         is_near(home - word->value, address);
+}
+
+/* In a loop, it is the word that was written last: until then, there was a way out. */
+static void find_bad_word(finding *self) {
+  const trial *failure = self->failure;
+  bool is_loop = finding_loop_length(self) > 0;
+  if (!is_loop && !is_wild_access(failure))
+    return;
+  for (size_t age = is_loop ? JOB_TRAIL_LENGTH : RECENT_READS; age-- > 0;) {
+    const job_access *read = finding_read(self, age);
+    if (!read)
+      continue;
+    const job_access *best = &self->bad_word;
+    bool is_later = !best->number ||
+                    (uint32_t)(read->writer_op + 1) > (uint32_t)(best->writer_op + 1) ||
+                    (read->writer_op == best->writer_op && read->offset > best->offset);
+    if (is_loop ? is_later : leads_to(read, crash_address(failure), failure->outcome.heap_address))
+      self->bad_word = *read;
+  }
+}
+
+static trial *repeat(const finding *self, job_request request) {
+  return trial_new(self->through.subject, self->reproducer, request);
+}
+
+/* NULL unless the run ends with a culprit. */
+static trial *repeat_to_blame(const finding *self, job_request request) {
+  g_autoptr(trial) run = repeat(self, request);
+  return run->outcome.culprit.number ? g_steal_pointer(&run) : NULL;
+}
+
+static job_request hasty_request(const finding *self) {
+  lens hasty = self->through;
+  hasty.is_hasty = true;
+  return lens_request(hasty, self->reproducer);
+}
+
+static job_request watching(job_request request, uint32_t op, int64_t offset) {
+  request.watch_op = op + 1;
+  request.watch_offset = offset;
+  return request;
+}
+
+/* Runs the failure again, for what would have slowed the search. */
+static void add_detail(finding *self) {
+  const job_outcome *outcome = &self->failure->outcome;
+  const replay_fault *fault = &outcome->fault;
+  if (outcome->verdict == VERDICT_UNWRITTEN_READ)
+    return;
+  job_request request =
+      outcome->verdict == VERDICT_HUNG ? hasty_request(self) : self->failure->request;
+  request.keeps_globals = true;
+  request.keeps_output |= outcome->verdict != VERDICT_HUNG;
+  if (fault->kind == REPLAY_OVERWRITTEN && request.is_probed)
+    request = watching(request, fault->op, fault->victim_offset + (int64_t)fault->detail);
+  for (size_t op = self->failure->step_count; fault->kind == REPLAY_NOT_COPIED && op-- > 0;) {
+    if (self->reproducer->ops[op].slot == self->reproducer->ops[self->failure->step_count].slot) {
+      request =
+          watching(request, fault->op, self->failure->steps[op].offset + (int64_t)fault->detail);
+      break;
+    }
+  }
+  trial *detailed = repeat(self, request);
+  bool is_same = detailed->outcome.verdict == outcome->verdict;
+  trial_free(is_same ? self->failure : detailed);
+  if (is_same)
+    self->failure = detailed;
+}
+
+/* Moves the heap to where the low half of a pointer into it cannot be mistaken for anything else.
+ */
+static bool cuts_pointer(const finding *self) {
+  job_request request = hasty_request(self);
+  request.heap_address = TRIAL_ODD_ADDRESS;
+  g_autoptr(trial) moved = repeat(self, request);
+  uint64_t address = crash_address(moved), start = moved->outcome.heap_address - NEARBY;
+  uint64_t size = moved->outcome.heap_size + NEARBY + NEARBY;
+  return is_wild_access(moved) && address - start > size &&
+         ((uint32_t)(address - start) <= size || (uint32_t)((address >> 32) - start) <= size);
+}
+
+static void ask_checker(finding *self) {
+  lens checker = self->through;
+  checker.kind = LENS_CHECKER;
+  checker.is_hasty = true;
+  g_autoptr(trial) run =
+      lens_applies(checker, self->failure) ? lens_examine(checker, self->reproducer) : NULL;
+  /* One that cannot pass a new heap says nothing about this fault. */
+  if (run && trial_has_fault(run) && run->outcome.in_checker && run->outcome.op != JOB_INIT)
+    self->complaint = g_steal_pointer(&run);
+}
+
+static void add_evidence(finding *self) {
+  add_detail(self);
+  const job_outcome *outcome = &self->failure->outcome;
+  if (!self->failure->request.is_probed)
+    return;
+  if (!outcome->stack.depth && !outcome->culprit.number && !outcome->in_checker &&
+      outcome->last_access.number) {
+    job_request request = self->failure->request;
+    request.watch_op = 0;
+    request.pause_access = outcome->last_access.number;
+    self->last_touch = repeat_to_blame(self, request);
+  }
+  if (self->through.kind != LENS_PROBED)
+    return;
+  find_bad_word(self);
+  const job_access *word = &self->bad_word;
+  if (word->number && word->contents == CONTENTS_WRITTEN) {
+    job_request request = watching(hasty_request(self), word->writer_op, word->offset);
+    request.watches_last_write = true;
+    self->origin = repeat_to_blame(self, request);
+  }
+  self->cuts_pointer = self->bits == 64 && cuts_pointer(self);
+  lens hasty = self->through;
+  hasty.is_hasty = outcome->verdict == VERDICT_HUNG;
+  self->decisive_read = lens_find_decisive_read(hasty, self->failure);
+  ask_checker(self);
+}
+
+/* Takes the trace, and makes it the reproducer if the lens shows a fault on it. */
+static bool adopt(finding *self, lens_kind kind, trace *candidate) {
+  lens through = self->through;
+  through.kind = kind;
+  trial *run = lens_examine(through, candidate);
+  bool fails = trial_has_fault(run);
+  trial *old_run = fails ? self->failure : run;
+  trace *old_trace = fails ? self->reproducer : candidate;
+  if (fails) {
+    self->through = through;
+    self->failure = run;
+    self->reproducer = candidate;
+  }
+  g_clear_pointer(&old_run, trial_free);
+  g_clear_pointer(&old_trace, trace_free);
+  return fails;
+}
+
+static trace *copy(const trace *source, const lab_rules *rules) {
+  g_autoptr(GArray) script = script_of(source, source->op_count);
+  return script_trace(script, source->path, rules);
+}
+
+static char *describe_discovery(const trial *failure) {
+  const trace *source = failure->source;
+  if (failure->outcome.op == JOB_INIT || failure->step_count == source->op_count ||
+      !g_file_test(source->path, G_FILE_TEST_EXISTS))
+    return g_strdup(source->path);
+  return g_strdup_printf("%s, at line %u", source->path, source->origins[failure->step_count].line);
+}
+
+finding *finding_new(lens through, const trial *failure, bool shrinks) {
+  g_autoptr(finding) self = g_new0(finding, 1);
+  self->through = through;
+  self->through.heap_limit = failure->request.heap_limit;
+  self->bits = through.subject->bits;
+  self->discovery = describe_discovery(failure);
+  const lab_rules *rules = through.subject->rules;
+  if (!(shrinks && adopt(self, through.kind, shrink(through, failure))) &&
+      !adopt(self, through.kind, copy(failure->source, rules)))
+    return NULL;
+  /* A short trace is within the probes' reach, and they may see the fault sooner. */
+  if (through.kind == LENS_OPTIMIZED && adopt(self, LENS_PROBED, copy(self->reproducer, rules)) &&
+      shrinks)
+    adopt(self, LENS_PROBED, shrink(self->through, self->failure));
+  add_evidence(self);
+  return g_steal_pointer(&self);
+}
+
+void finding_free(finding *self) {
+  trial *trials[] = {self->failure, self->last_touch, self->origin, self->decisive_read,
+                     self->complaint};
+  for (size_t i = 0; i < G_N_ELEMENTS(trials); i++)
+    g_clear_pointer(&trials[i], trial_free);
+  g_clear_pointer(&self->reproducer, trace_free);
+  g_free(self->discovery);
+  g_free(self);
+}

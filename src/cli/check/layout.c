@@ -1,0 +1,107 @@
+#include "layout.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { SPANS_EACH_SIDE = 3, BOX_WIDTH = 40 };
+
+static int compare_starts(const void *a, const void *b) {
+  const layout_span *left = a, *right = b;
+  return (left->start > right->start) - (left->start < right->start);
+}
+
+GArray *layout_after(const trial *run, size_t op_count, uint64_t heap_size) {
+  const trace *source = run->source;
+  g_autoptr(GArray) slots = g_array_new(FALSE, TRUE, sizeof(layout_span));
+  g_array_set_size(slots, (unsigned)source->slot_count);
+  for (size_t i = 0; i < op_count; i++) {
+    trace_op op = source->ops[i];
+    int64_t start = run->steps[i].offset;
+    if (op.kind != TRACE_WRITE)
+      g_array_index(slots, layout_span, op.slot) =
+          (layout_span){start, start + op.size, start >= 0 && op.size, source->origins[i].id};
+  }
+  g_array_sort(slots, compare_starts);
+  GArray *spans = g_array_new(FALSE, FALSE, sizeof(layout_span));
+  layout_span gap = {0};
+  for (unsigned i = 0; i < slots->len; i++) {
+    layout_span payload = g_array_index(slots, layout_span, i);
+    if (!payload.is_payload)
+      continue;
+    gap.end = payload.start;
+    g_array_append_vals(spans, (layout_span[]){gap, payload}, 2);
+    gap.start = payload.end;
+  }
+  gap.end = MAX(gap.start, (int64_t)heap_size);
+  return g_array_append_val(spans, gap);
+}
+
+const layout_span *layout_find(const GArray *spans, int64_t offset) {
+  for (unsigned i = 0; i < spans->len; i++) {
+    const layout_span *span = &g_array_index(spans, layout_span, i);
+    if (offset >= span->start && offset < span->end)
+      return span;
+  }
+  return NULL;
+}
+
+layout_span layout_unused_gap(const trial *failure) {
+  /* For tags, and for rounding up to a class of sizes. */
+  enum { SPARE_BYTES = 64, SPARE_FRACTION = 8 };
+  layout_span largest = {0};
+  if (!failure->outcome.has_run_out || failure->outcome.op == JOB_INIT)
+    return largest;
+  g_autoptr(GArray) spans = layout_after(failure, failure->step_count, failure->outcome.heap_size);
+  for (unsigned i = 0; i < spans->len; i += 2) {
+    layout_span gap = g_array_index(spans, layout_span, i);
+    if (gap.end - gap.start > largest.end - largest.start)
+      largest = gap;
+  }
+  int64_t size = failure->source->ops[failure->outcome.op].size;
+  return largest.end - largest.start >= size + size / SPARE_FRACTION + SPARE_BYTES
+             ? largest
+             : (layout_span){0};
+}
+
+offset_text layout_offset(int64_t offset) {
+  offset_text result;
+  g_snprintf(result.text, sizeof result.text, "%s0x%" PRIx64, offset < 0 ? "-" : "",
+             offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
+  return result;
+}
+
+static void print_edge(int64_t offset, const char *remark) {
+  g_autofree char *line = g_strnfill(BOX_WIDTH, '-');
+  printf("  %10s +%s+%s\n", layout_offset(offset).text, line, remark);
+}
+
+static void print_span(const layout_span *span, const char *pointer) {
+  int64_t size = span->end - span->start;
+  const char *unit = size == 1 ? "byte" : "bytes";
+  g_autofree char *text =
+      span->is_payload ? g_strdup_printf("## block %u: %" PRId64 " %s ", span->id, size, unit)
+                       : g_strdup_printf("   %" PRId64 " %s of tags or free space", size, unit);
+  g_autofree char *filling =
+      g_strnfill(BOX_WIDTH - MIN(strlen(text), BOX_WIDTH), span->is_payload ? '#' : ' ');
+  printf("  %10s |%s%s|%s\n", "", text, filling, pointer);
+}
+
+void layout_print(const GArray *spans, int64_t focus, const char *label) {
+  const layout_span *first = (const layout_span *)spans->data, *last = first + spans->len - 1;
+  const layout_span *found = layout_find(spans, focus);
+  const layout_span *middle = found ? found : focus < 0 ? first : last;
+  const layout_span *from = middle - MIN(middle - first, SPANS_EACH_SIDE);
+  const layout_span *to = middle + MIN(last - middle, SPANS_EACH_SIDE);
+  g_autofree char *pointer = g_strdup_printf(" <- %s: %s", layout_offset(focus).text, label);
+  if (focus < 0)
+    printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
+  for (const layout_span *span = from; span <= to; span++) {
+    if (span->start == span->end)
+      continue;
+    print_edge(span->start, span == first ? " the heap starts" : "");
+    print_span(span, span == found ? pointer : "");
+  }
+  print_edge(to->end, to == last ? " the heap ends" : "");
+  if (!found && focus >= 0)
+    printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
+}

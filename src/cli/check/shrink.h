@@ -1,0 +1,12 @@
+/* Makes a failing trace as short as it can, and its sizes as plain. */
+#ifndef SNUG_CLI_CHECK_SHRINK_H
+#define SNUG_CLI_CHECK_SHRINK_H
+
+#include "lens.h"
+#include "trace/build.h"
+
+/* A trace on which the lens shows a fault, as it did in `failure`. It may be another fault: one
+ * that takes fewer ops is usually nearer to the cause. Takes a few seconds at most. */
+trace *shrink(lens through, const trial *failure);
+
+#endif

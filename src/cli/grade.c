@@ -1,0 +1,184 @@
+/* snug grade: scores every submission of a class. */
+#include "command.h"
+#include "grade/overfit.h"
+#include "grade/sheet.h"
+#include "mdriver.h"
+#include "message.h"
+#include "option.h"
+#include "output.h"
+#include "report.h"
+#include "traces.h"
+
+#include <errno.h>
+
+/* Each job may hold a heap of 100 MiB, and needs entries in the tables of cleanup.c. */
+enum { MAX_JOBS = 256 };
+
+static gboolean as_csv, for_gradescope;
+static guint64 job_count;
+
+static gboolean parse_jobs(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  return g_ascii_string_to_unsigned(value, 10, 1, MAX_JOBS, &job_count, NULL) ||
+         option_refuse(error, option, "a number from 1 to 256", value);
+}
+
+static const GOptionEntry options[] = {
+    {"csv", 0, 0, G_OPTION_ARG_NONE, &as_csv, "Print CSV instead of a table", NULL},
+    {"gradescope", 0, 0, G_OPTION_ARG_NONE, &for_gradescope,
+     "Print results.json; for several, write one each under the folder of -o", NULL},
+    {"jobs", 'j', 0, G_OPTION_ARG_CALLBACK, parse_jobs,
+     "Submissions to verify at once (default: one for each core)", "N"},
+    G_OPTION_ENTRY_NULL,
+};
+
+typedef struct exam {
+  const GPtrArray *traces, *scaled;
+  GAsyncQueue *finished;
+} exam;
+
+static void verify(void *item, void *data) {
+  submission *self = item;
+  const exam *set = data;
+  if (self->subject) {
+    self->marks = marking_verify(self->subject, set->traces, false);
+    self->reason = g_strdup(marking_fault(self->marks));
+  }
+  if (!self->reason)
+    overfit_measure(self, set->scaled);
+  g_async_queue_push(set->finished, self);
+}
+
+static void verify_all(const GPtrArray *roster, const GPtrArray *traces) {
+  g_autoptr(GPtrArray) scaled = overfit_traces(traces);
+  g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+  exam set = {traces, scaled, finished};
+  int threads = (int)(job_count ? job_count : MIN(g_get_num_processors(), MAX_JOBS));
+  GThreadPool *pool = g_thread_pool_new(verify, &set, threads, FALSE, NULL);
+  for (unsigned i = 0; i < roster->len; i++)
+    g_thread_pool_push(pool, roster->pdata[i], NULL);
+  for (unsigned i = 0; i < roster->len; i++) {
+    progress("verified %u of %u", i, roster->len);
+    g_async_queue_pop(finished);
+  }
+  g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+/* One at a time. Returns false, having said why, if snug could not run one: that is no grade. */
+static bool time_all(const GPtrArray *roster) {
+  unsigned noisy = 0;
+  for (unsigned i = 0; i < roster->len; i++) {
+    submission *each = roster->pdata[i];
+    if (each->marks && each->marks->greeting->outcome.verdict == VERDICT_NO_RUNNER) {
+      trial_complain(each->marks->greeting, each->subject);
+      return false;
+    }
+    if (each->reason || !each->marks)
+      continue;
+    progress("timed %u of %u", i, roster->len);
+    marking_time(each->marks, each->subject);
+    each->reason = g_strdup(marking_fault(each->marks));
+    noisy += each->marks->is_noisy;
+  }
+  progress_end();
+  if (noisy)
+    note("the machine was too noisy for repeatable points on %u of %u", noisy, roster->len);
+  return true;
+}
+
+static char *results_path(const submission *each) {
+  return g_build_filename(output_path, each->name, "results.json", NULL);
+}
+
+/* Opens each file of a class for Gradescope; and writes it, if there are `rules`. Doing the first
+ * alone finds what is in the way before the class is run. */
+static bool write_results(const GPtrArray *roster, const lab_rules *rules) {
+  for (unsigned i = 0; i < roster->len; i++) {
+    g_autofree char *path = results_path(roster->pdata[i]), *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+      return !fail("cannot make %s: %s", folder, g_strerror(errno));
+    g_autoptr(output) file = output_open(path);
+    if (file && rules)
+      sheet_gradescope(roster->pdata[i], rules, file->stream);
+    if (!file || (rules && !output_commit(file)))
+      return false;
+  }
+  return true;
+}
+
+static bool write_sheet(const GPtrArray *roster, const lab_rules *rules, output *file) {
+  if (for_gradescope)
+    sheet_gradescope(roster->pdata[0], rules, file->stream);
+  else if (report_as_json)
+    sheet_json(roster, file->stream);
+  else if (as_csv)
+    sheet_csv(roster, file->stream);
+  else
+    sheet_table(roster, file->stream);
+  return output_commit(file);
+}
+
+/* `file` is NULL for a folder of results for Gradescope. */
+static int grade(const GPtrArray *roster, output *file) {
+  const lab_rules *rules = roster_rules(roster);
+  g_autoptr(GPtrArray) traces = mdriver_traces((char *[]){NULL}, rules);
+  if (!traces)
+    return STATUS_USAGE;
+  for (unsigned i = 0; i < roster->len; i++) {
+    solution *subject = ((submission *)roster->pdata[i])->subject;
+    if (subject)
+      subject->rules = rules;
+  }
+  verify_all(roster, traces);
+  if (!time_all(roster) ||
+      !(file ? write_sheet(roster, rules, file) : write_results(roster, rules)))
+    return STATUS_USAGE;
+  unsigned passed = 0;
+  for (unsigned i = 0; i < roster->len; i++)
+    passed += !((submission *)roster->pdata[i])->reason;
+  fflush(stdout);
+  note("%u of %u passed, under the %s rules, on %u %s%s", passed, roster->len, rules->name,
+       traces->len, mdriver_names_traces() ? "" : "bundled ",
+       traces->len == 1 ? "trace" : "traces");
+  return passed == roster->len ? STATUS_OK : STATUS_FAULT;
+}
+
+static int run(char **operands) {
+  int formats = as_csv + report_as_json + for_gradescope;
+  if (formats > 1)
+    return fail_usage("choose one of --csv, --json and --gradescope");
+  if (formats == 0 && output_path) {
+    as_csv = g_str_has_suffix(output_path, ".csv");
+    report_as_json = g_str_has_suffix(output_path, ".json");
+  }
+  g_autoptr(GPtrArray) roster = roster_find(operands);
+  if (!roster)
+    return STATUS_USAGE;
+  if (for_gradescope && roster->len > 1) {
+    if (!output_path)
+      return fail_usage("there are %u submissions: name a folder for their results with -o",
+                        roster->len);
+    return write_results(roster, NULL) ? grade(roster, NULL) : STATUS_USAGE;
+  }
+  g_autoptr(output) file = output_open(output_path);
+  return file ? grade(roster, file) : STATUS_USAGE;
+}
+
+const command grade_command = {
+    .name = "grade",
+    .operands = "DIR...",
+    .summary = "Score every malloc lab submission of a class",
+    .details =
+        "A DIR is one submission's folder, or a class's: with a folder or a .c file for each\n"
+        "student. Without -t or -f, uses the bundled traces. \"overfit\" is the utilization,\n"
+        "in percentage points, that is lost when the traces' sizes are scaled. The limits on\n"
+        "a submission guard against accidents, and are no sandbox.\n\n"
+        "Examples:\n"
+        "  snug grade -t traces handin\n"
+        "  snug grade -t traces -o grades.csv handin/*\n"
+        "  snug grade -t traces --gradescope -o results/results.json submission\n",
+    .options = {mdriver_trace_options, options, report_options, output_options, rules_options,
+                reference_options, heap_limit_options, solution_options},
+    .min_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,131 @@
+/* Plants the bugs that students write, and has `snug check` find each. With the argument "all",
+ * in every layout that can have it; without, a few in one layout each. */
+#include "cli/shell.h"
+#include "plant.h"
+
+#include <glib.h>
+
+typedef struct bug {
+  const char *name;
+  const char *layouts;
+  const char *sound, *planted;
+  const char *report; /* a pattern */
+  gboolean is_quick;
+} bug;
+
+#define LISTS "explicit segregated"
+#define ALL "implicit " LISTS
+#define HEADER "  AT(block - TAG) = (tag)size | (tag)used;\n"
+#define FOOTER "  AT(after(block) - 2 * TAG) = (tag)size | (tag)used;\n"
+#define COPY "memcpy(moved, block, size < kept ? size : kept);"
+#define NEVER_REUSED "*fault: the heap ran out, because freed memory is never reused*"
+#define LEFT_OVER "*fault: state is left over from the last mm_init*"
+#define CUT "*fault: a pointer was cut to 4 bytes*"
+
+static const bug bugs[] = {
+    {"a rover inside a merged block", "implicit", "    rover = block;", ";", "*", TRUE},
+    {"a rover on a block that has left the list", "explicit", "rover = next_of(block);", ";", "*",
+     FALSE},
+    {"a search that does not wrap around", "implicit", "rover = first_block; rover < began;",
+     "; 0;", NEVER_REUSED, FALSE},
+    {"a list search that does not wrap around", "explicit",
+     "found = list_search(head, rover, size);", ";", NEVER_REUSED, FALSE},
+    {"a free that does nothing", ALL, "merge(block, size_of(block));", ";", NEVER_REUSED, FALSE},
+    {"the footer before the header", ALL, HEADER FOOTER, FOOTER HEADER, "*", FALSE},
+    {"no epilogue after growth", ALL, "AT(block + size - TAG) = 1;", "", "*", FALSE},
+    {"a remainder below the minimum", LISTS, "rest >= MIN_BLOCK", "rest > 0", "*", FALSE},
+    {"a remainder of nothing", "implicit", "rest >= MIN_BLOCK", "1", "*", FALSE},
+    {"a block unlinked twice", LISTS, "index_remove(next);",
+     "index_remove(next); index_remove(next);", "*", FALSE},
+    {"a merged block not unlinked", LISTS, "index_remove(next);", "", "*", FALSE},
+    {"an allocated block not unlinked", LISTS, "  index_remove(block);\n  size_t rest",
+     "  size_t rest", "*", FALSE},
+    {"a list that loops", LISTS, "(uintptr_t)*head;", "(uintptr_t)(*head ? *head : block);", "*",
+     FALSE},
+    {"a block put on its list twice", LISTS, "  index_add(block);\n  return",
+     "  index_add(block);\n  index_add(block);\n  return", "*", FALSE},
+    {"a last link that points to itself", LISTS, "PREVIOUS(block) = 0;\n  if",
+     "PREVIOUS(block) = 0;\n  if (size_of(block) == MIN_BLOCK)\n    NEXT(block) = block;\n  if",
+     "*fault: it is in an endless loop*NEXT(block) = block;*form a circle*", TRUE},
+    {"a search that does not advance", "implicit", "; size_of(rover); rover = after(rover))",
+     "; size_of(rover);)", "*fault: it is in an endless loop*", FALSE},
+    {"realloc copies the new size", ALL, COPY, "memcpy(moved, block, size);",
+     "*fault: realloc read past the end*memcpy(moved, block, size);*", FALSE},
+    {"realloc frees before it copies", ALL, "  void *moved = mm_malloc(size);",
+     "  mm_free(block);\n  void *fresh = mm_malloc(size);\n  return fresh ? memmove(fresh, block, "
+     "size < kept ? size : kept) : NULL;\n  void *moved;",
+     "*fault: realloc did not keep*copy first*", FALSE},
+    {"realloc copies too little", "implicit", "size_of(block) - 2 * TAG;",
+     "size_of(block) - 4 * TAG;", "*fault: realloc did not keep*", FALSE},
+    {"a rover that mm_init does not reset", "implicit", "  rover = first_block;\n",
+     "  rover = rover ? rover : first_block;\n", LEFT_OVER "`rover`*", FALSE},
+    {"a head that mm_init does not reset", "explicit", "head = rover = NULL;", "rover = NULL;",
+     LEFT_OVER "`head`*", TRUE},
+    {"heads that mm_init does not reset", "segregated", "memset(heads, 0, sizeof heads);", "",
+     LEFT_OVER "`heads`*", FALSE},
+    {"links in 4 bytes", LISTS, "typedef char *link_word;", "typedef unsigned link_word;", CUT,
+     FALSE},
+    {"a rover in 4 bytes", "implicit", "char *began = rover;",
+     "char *began = rover = (char *)(uintptr_t)(unsigned)(uintptr_t)rover;", CUT "--bits 32*",
+     FALSE},
+    {"an argument without parentheses", ALL, "(*(tag *)(address))",
+     "(*(tag *)(void *)((tag *)address))", "*", FALSE},
+    {"a macro without parentheses", ALL, "#define TAG sizeof(tag)",
+     "#define TAG sizeof(tag) / 2 + sizeof(tag) / 2", "*", FALSE},
+    {"no room for the footer", ALL, "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)", "*", FALSE},
+    {"a write into a neighbour", ALL, "  mark(block, size, 0);",
+     "  mark(block, size, 0);\n  if (size_of(block + size))\n    block[size] ^= 3;",
+     "*fault: it wrote into a live payload*block[size] ^= 3;*", TRUE},
+    {"no padding before the first block", ALL, "char *base = mem_sbrk(2 * TAG);",
+     "char *base = (char *)mem_sbrk(3 * TAG) + TAG;", "*is not aligned*padding*", FALSE},
+    {"a flag kept from unwritten memory", "implicit", "  size_t rest =",
+     "  if (AT(block + 2 * TAG) == ~(tag)0)\n    block = grow(need);\n  size_t rest =",
+     "*fault: it read heap memory that it never wrote*== ~(tag)0*", TRUE},
+    {"an epilogue past the heap", "explicit", "AT(block + size - TAG) = 1;",
+     "AT(block + size - TAG) = AT(block + size) = 1;", "*fault: it wrote past the end of the heap*",
+     FALSE},
+    {"a calloc that does not clear", LISTS, "memset(block, 0, count * size)", "block",
+     "*fault: calloc did not clear*snug's own format*", FALSE},
+    {"no test for NULL in free", LISTS, "  if (block)\n    merge", "  merge",
+     "*fault: it crashed*mm_free(NULL)*", FALSE},
+    {"a checker that objects", "segregated", "  return true;", "  return mem_heapsize() < 1000;",
+     "*fault: its own mm_checkheap complained*", FALSE},
+};
+
+typedef struct planting {
+  const bug *what;
+  char *layout;
+} planting;
+
+/* Whatever the bug, the report has an operation and a line, and the trace is short and fails. */
+static const char demands[] =
+    "snug check mm.c >report && exit 9\n"
+    "cat report\n"
+    "grep -qE '^(In|After) (operation [0-9]+|mm_init)' report\n"
+    "grep -qE ' at mm.c:[0-9]+ in |^After ' report\n"
+    "test $(grep -c '^[afrc] ' mm-fault.rep) -le 20\n"
+    "snug check mm.c mm-fault.rep | grep -c '^Found in mm-fault.rep' >count || grep -q 1 count\n";
+
+static void is_found(void **state) {
+  const planting *each = *state;
+  g_autofree char *file = plant(each->layout, each->what->sound, each->what->planted, "mm.c");
+  g_autofree char *script = g_strconcat(file, demands, NULL);
+  assert_shell(script, 0, each->what->report, "");
+}
+
+int main(int argc, char **argv) {
+  gboolean runs_all = argc > 1 && g_str_equal(argv[1], "all");
+  static planting plantings[3 * G_N_ELEMENTS(bugs)];
+  static struct CMUnitTest tests[G_N_ELEMENTS(plantings)];
+  size_t count = 0;
+  for (const bug *each = bugs; each < bugs + G_N_ELEMENTS(bugs); each++) {
+    g_auto(GStrv) layouts = g_strsplit(each->layouts, " ", -1);
+    for (size_t i = 0; layouts[i] && (runs_all || (each->is_quick && i == 0)); i++, count++) {
+      plantings[count] = (planting){each, g_strdup(layouts[i])};
+      tests[count] = (struct CMUnitTest){.name = g_strdup_printf("%s, %s", each->name, layouts[i]),
+                                         .test_func = is_found,
+                                         .initial_state = &plantings[count]};
+    }
+  }
+  return _cmocka_run_group_tests("bugs", tests, count, NULL, NULL);
+}
