@@ -141,7 +141,8 @@ void snug_heap_free(snug_heap *heap, void *pointer);
 size_t snug_heap_usable_size(const snug_heap *heap, const void *pointer);
 
 /* Returns the free top of the heap to the source, but for `keep` bytes, and
- * says how many bytes went back. Constant time. */
+ * says how many bytes went back: none, once the source has given memory that
+ * did not follow its last. Constant time. */
 size_t snug_heap_trim(snug_heap *heap, size_t keep);
 
 /* In bytes. size = used + free + overhead. */

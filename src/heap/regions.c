@@ -87,7 +87,8 @@ static snug_heap *segments_add(snug_heap *heap, void *memory, size_t size, bool 
   snug_heap *added = segments_make(heap->config, memory, size, grows, heap->next);
   if (added == heap->next)
     return NULL;
-  heap->plain = false;
+  if (heap->plain) /* never under a lock, outside which other threads read it */
+    heap->plain = false;
   return heap->next = added;
 }
 
