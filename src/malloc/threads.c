@@ -182,6 +182,20 @@ static void after_fork_in_child(void) {
   after_fork(_IO_list_resetlock);
 }
 
+#ifndef __GLIBC__
+/* musl's fork also takes its own locks after the handlers, and then calls this in
+ * its malloc. Only a static link lets us define it, or see its sibling. */
+extern void __ldso_atfork(int who) __attribute__((weak));
+EXPORT void __malloc_atfork(int who);
+
+void __malloc_atfork(int who) {
+  if (who < 0)
+    before_fork();
+  else
+    after_fork(NULL);
+}
+#endif
+
 /* Handlers that are registered first run last before a fork, when no other
  * library still waits for a lock of its own; so this runs as early as it can.
  * That may be before glibc has set environ, but glibc passes it. musl sets it
@@ -189,10 +203,14 @@ static void after_fork_in_child(void) {
 __attribute__((constructor(101))) static void on_load(int count, char **arguments,
                                                       char **environment) {
   (void)count, (void)arguments;
-#ifndef __GLIBC__
-  environment = environ;
-#endif
+#ifdef __GLIBC__
   start_with(environment);
+#else
+  (void)environment;
+  start_with(environ);
+  if (__ldso_atfork)
+    return;
+#endif
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
