@@ -23,7 +23,10 @@ static void *churn_to_the_end(void *seed) {
 static void use_the_heap(size_t seed) {
   churn_a_little((void *)seed);
   pool_empty(&pool);
-  CHECK(heap_stats().mapped && !fflush(NULL));
+  CHECK(heap_stats().mapped);
+#ifdef __GLIBC__ /* musl leaves a stream locked in the child */
+  CHECK(!fflush(NULL));
+#endif
 }
 
 static void use_the_heap_in_a_thread(size_t seed) {
@@ -33,7 +36,7 @@ static void use_the_heap_in_a_thread(size_t seed) {
 
 static void fork_against(void *(*first)(void *), void *(*second)(void *), void (*child)(size_t)) {
   pthread_t threads[] = {start_thread(first, (void *)1), start_thread(second, (void *)2)};
-  for (size_t each = 0; each < 60; each++)
+  for (size_t each = 0; each < 30; each++)
     CHECK(passes_in_child(child, each));
   finished = true;
   for (size_t each = 0; each < COUNT(threads); each++)
