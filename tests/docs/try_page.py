@@ -8,7 +8,7 @@ An `sh` block is run by `bash -e -o pipefail`. A `c` or `cpp` block is compiled 
 errors, and run if it has a main. A comment on the line above a block changes that:
 
     <!-- exit status: 1 -->   the block must end with this status
-    <!-- file: NAME -->       the block is also saved, for the blocks after it
+    <!-- file: NAME -->       the block is saved there, to be compiled or used by later blocks
     <!-- not run: WHY -->     only for what needs root or another machine, or runs this test
 """
 
@@ -76,11 +76,10 @@ def samples(page: Path) -> Iterator[Sample]:
         above = node.text or "" if node.tag.endswith("}html_block") else ""
 
 
-def script_for(sample: Sample, folder: Path) -> str:
+def script_for(sample: Sample, file: str) -> str:
     if sample.language == "sh":
         return sample.text
-    (folder / "sample.in").write_text(sample.text)
-    compiler = f"{COMPILERS[sample.language]} -Wall -Wextra -Werror -Iinclude -Ibuild sample.in"
+    compiler = f"{COMPILERS[sample.language]} -Wall -Wextra -Werror -Iinclude -Ibuild {file}"
     if not re.search(r"\bmain\(", sample.text):
         return f"{compiler} -Wno-unused-function -c -o sample.out"
     drop_in = "build/libsnugmalloc.a" if "<snug/malloc.h>" in sample.text else ""
@@ -88,17 +87,16 @@ def script_for(sample: Sample, folder: Path) -> str:
 
 
 def sample_fault(sample: Sample, folder: Path) -> str | None:
-    if "file" in sample.marks:
-        saved = folder / sample.marks["file"]
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.write_text(sample.text)
+    file = sample.marks.get("file", "sample.in")
+    (folder / file).parent.mkdir(parents=True, exist_ok=True)
+    (folder / file).write_text(sample.text)
     if "not run" in sample.marks or sample.language in SHOWN_ONLY:
         return None
     if sample.language not in ("sh", *COMPILERS):
         return f"give the block a language: {', '.join(sorted({'sh', *COMPILERS, *SHOWN_ONLY}))}"
     if sample.language == "sh" and re.search(r"\bsudo\b", sample.text):
         return "a block that needs root must have <!-- not run: WHY --> above it"
-    script = script_for(sample, folder)
+    script = script_for(sample, file)
     # timeout ends the whole process group, so a sample that hangs leaves nothing.
     result = subprocess.run(
         ["timeout", str(SECONDS_PER_SAMPLE), "bash", "-exo", "pipefail", "-c", script],
