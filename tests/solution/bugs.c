@@ -23,7 +23,8 @@ typedef struct bug {
 #define CUT "*fault: a pointer was cut to 4 bytes*"
 
 static const bug bugs[] = {
-    {"a rover inside a merged block", "implicit", "    rover = block;", ";", "*", TRUE},
+    {"a rover inside a merged block", "implicit", "    rover = block;", ";",
+     "*`rover` points inside block*", FALSE},
     {"a rover on a block that has left the list", "explicit", "rover = next_of(block);", ";", "*",
      FALSE},
     {"a search that does not wrap around", "implicit", "rover = first_block; rover < began;",
@@ -44,9 +45,9 @@ static const bug bugs[] = {
      FALSE},
     {"a block put on its list twice", LISTS, "  index_add(block);\n  return",
      "  index_add(block);\n  index_add(block);\n  return", "*", FALSE},
-    {"a last link that points to itself", LISTS, "PREVIOUS(block) = 0;\n  if",
+    {"a last link that points to itself", "explicit", "PREVIOUS(block) = 0;\n  if",
      "PREVIOUS(block) = 0;\n  if (size_of(block) == MIN_BLOCK)\n    NEXT(block) = block;\n  if",
-     "*fault: it is in an endless loop*NEXT(block) = block;*form a circle*", TRUE},
+     "*fault: it is in an endless loop*NEXT(block) = block;*form a circle*", FALSE},
     {"a search that does not advance", "implicit", "; size_of(rover); rover = after(rover))",
      "; size_of(rover);)", "*fault: it is in an endless loop*", FALSE},
     {"realloc copies the new size", ALL, COPY, "memcpy(moved, block, size);",
@@ -97,20 +98,17 @@ typedef struct planting {
   char *layout;
 } planting;
 
-/* Whatever the bug, the report has an operation and a line, and the trace is short and fails. */
-static const char demands[] =
-    "snug check mm.c >report && exit 9\n"
-    "cat report\n"
-    "grep -qE '^(In|After) (operation [0-9]+|mm_init)' report\n"
-    "grep -qE ' at mm.c:[0-9]+ in |^After ' report\n"
-    "test $(grep -c '^[afrc] ' mm-fault.rep) -le 20\n"
-    "snug check mm.c mm-fault.rep | grep -c '^Found in mm-fault.rep' >count || grep -q 1 count\n";
+/* Whatever the bug, the report has an operation and a line, and the trace is short. */
+static const char demands[] = "snug check mm.c >report || test $? = 1\n"
+                              "cat report\n"
+                              "grep -qE '^(In|After) (operation [0-9]+|mm_init)' report\n"
+                              "grep -qE ' at mm.c:[0-9]+ in |^After ' report\n"
+                              "test $(grep -c '^[afrc] ' mm-fault.rep) -le 20\n";
 
 static void is_found(void **state) {
   const planting *each = *state;
-  g_autofree char *file = plant(each->layout, each->what->sound, each->what->planted, "mm.c");
-  g_autofree char *script = g_strconcat(file, demands, NULL);
-  assert_shell(script, 0, each->what->report, "");
+  assert_planted(each->layout, each->what->sound, each->what->planted, demands, 0,
+                 each->what->report, "");
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 #include "plant.h"
 
-#include "unit.h"
+#include "cli/shell.h"
 
 #include <glib.h>
 
@@ -21,4 +21,13 @@ char *plant(const char *layout, const char *sound, const char *planted, const ch
     assert_int_equal(g_string_replace(text, sound, planted, 0), 1);
   return g_strdup_printf("mkdir -p \"$(dirname '%s')\"; cat >'%s' <<'END'\n%sEND\n", path, path,
                          text->str);
+}
+
+void assert_planted_at(const char *layout, const char *sound, const char *planted,
+                       const char *script, int status, const char *out, const char *err,
+                       const char *file, int line) {
+  g_autofree char *solution = plant(layout, sound, planted, "mm.c");
+  g_autofree char *whole = g_strconcat(
+      solution, "printf 'a 0 100\\na 1 300\\nf 0\\nr 1 400\\nf 1\\n' >short.rep\n", script, NULL);
+  assert_shell_at(whole, status, out, err, file, line);
 }

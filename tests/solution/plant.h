@@ -6,4 +6,12 @@
  * unless that is NULL. `sound` must occur exactly once. The caller frees the result. */
 char *plant(const char *layout, const char *sound, const char *planted, const char *path);
 
+/* As assert_shell, in a folder with such an mm.c, and a short.rep of a few ops. */
+#define assert_planted(layout, sound, planted, script, status, out, err)                           \
+  assert_planted_at(layout, sound, planted, script, status, out, err, __FILE__, __LINE__)
+
+void assert_planted_at(const char *layout, const char *sound, const char *planted,
+                       const char *script, int status, const char *out, const char *err,
+                       const char *file, int line);
+
 #endif
