@@ -10,6 +10,7 @@
 #include "message.h"
 #include "option.h"
 #include "output.h"
+#include "solution/spare.h"
 #include "traces.h"
 
 #include "trace/write.h"
@@ -162,7 +163,7 @@ static int run(char **operands) {
   g_autoptr(output) named = output_path ? output_open(output_path) : NULL;
   g_autoptr(GPtrArray) workloads =
       named || !output_path ? mdriver_traces(operands + 1, subject->rules) : NULL;
-  if (!workloads)
+  if (!spare_traces(workloads, subject->rules))
     return STATUS_USAGE;
   g_autoptr(GPtrArray) cases = cases_required(subject->rules, (uint32_t)seed);
   bool has_traces = operands[1] || mdriver_names_traces();

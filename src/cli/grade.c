@@ -7,6 +7,7 @@
 #include "option.h"
 #include "output.h"
 #include "report.h"
+#include "solution/spare.h"
 #include "traces.h"
 
 #include <errno.h>
@@ -122,7 +123,7 @@ static bool write_sheet(const GPtrArray *roster, const lab_rules *rules, output 
 static int grade(const GPtrArray *roster, output *file) {
   const lab_rules *rules = roster_rules(roster);
   g_autoptr(GPtrArray) traces = mdriver_traces((char *[]){NULL}, rules);
-  if (!traces)
+  if (!spare_traces(traces, rules))
     return STATUS_USAGE;
   for (unsigned i = 0; i < roster->len; i++) {
     solution *subject = ((submission *)roster->pdata[i])->subject;

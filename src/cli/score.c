@@ -4,6 +4,7 @@
 #include "message.h"
 #include "report.h"
 #include "solution/marking.h"
+#include "solution/spare.h"
 #include "strategies.h"
 #include "traces.h"
 
@@ -106,7 +107,7 @@ static int score_solution(char **operands, const GArray *rivals) {
   if (!subject)
     return fail("%s", error->message);
   g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
-  if (!traces)
+  if (!spare_traces(traces, subject->rules))
     return STATUS_USAGE;
   progress("verifying %s", subject->path);
   g_autoptr(marking) marks = marking_verify(subject, traces, true);

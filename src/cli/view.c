@@ -3,6 +3,7 @@
 #include "message.h"
 #include "option.h"
 #include "output.h"
+#include "solution/spare.h"
 #include "traces.h"
 #include "view/lines.h"
 #include "view/page.h"
@@ -145,11 +146,14 @@ static int show(const subjects *all, output *file) {
   return output_path ? show_page(all, count, file) : show_lines(all, count);
 }
 
-static int show_with_solution(const trace *source, const GArray *rivals, output *file) {
+static int show_with_solution(trace *source, const GArray *rivals, output *file) {
   g_autoptr(GError) error = NULL;
   g_autoptr(solution) subject = solution_open(mm_option, &error);
   if (!subject)
     return fail("%s", error->message);
+  spare_trace(source, subject->rules);
+  if (!suits_options(source))
+    return STATUS_USAGE;
   progress("running %s", subject->path);
   g_autoptr(trial) record = trial_record(subject, source);
   progress_end();

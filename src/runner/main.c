@@ -138,7 +138,7 @@ static void consult_checker(void) {
 static void record_step(job_step *steps) {
   /* FNV's prime: any odd multiplier with high bits would do. */
   const uint64_t mixer = 0x100000001b3;
-  size_t op = run.next_op - 1;
+  uint32_t op = runner_outcome->op = (uint32_t)run.next_op - 1;
   const replay_block *block = &run.blocks[run.source->ops[op].slot];
   job_step step = {.offset = block->pointer ? block->pointer - (unsigned char *)mem_heap_lo() : -1,
                    .heap_size = mem_heapsize()};

@@ -36,6 +36,13 @@ TEST(a_crash_names_its_operation_and_scores_nothing) {
       "*short.rep:4: \"r 1 400\": it crashed (Segmentation fault)*resizing*snug check*");
 }
 
+TEST(the_classic_rules_spare_it_null_and_zero) {
+  assert_planted(
+      "implicit", "  if (block)\n    merge", "  merge",
+      "printf 'f -1\\nr 0 500\\nr 0 0\\nf 0\\n' >odd.rep; snug score --bits 64 --mm mm.c odd.rep",
+      0, "*odd.rep * 2 * 500 * 520 *", "*");
+}
+
 TEST(a_file_that_is_no_solution_is_refused) {
   assert_shell("snug score --mm mm.c", 2, "", "*mm.c: No such file*");
   assert_shell("touch mm.c; snug score --mm mm.c", 2, "", "*empty*");
@@ -60,6 +67,7 @@ int main(void) {
       cmocka_unit_test(the_generation_picks_its_traces_and_its_own_headers_are_used),
       cmocka_unit_test(what_it_prints_stays_out_of_the_results),
       cmocka_unit_test(a_crash_names_its_operation_and_scores_nothing),
+      cmocka_unit_test(the_classic_rules_spare_it_null_and_zero),
       cmocka_unit_test(a_file_that_is_no_solution_is_refused),
       cmocka_unit_test(bad_flags_and_a_missing_compiler_are_not_the_solutions_fault),
   };

@@ -153,7 +153,7 @@ static void print_picture(const finding *found, const GArray *spans) {
   else if (read)
     layout_print(spans, read->offset, found->bad_word.number ? "the bad word" : "the last read");
   else
-    layout_print(spans, (int64_t)outcome->heap_size, "where it would grow");
+    layout_print(spans, (int64_t)outcome->heap_size, NULL);
 }
 
 /* The earliest op that the evidence points to. */

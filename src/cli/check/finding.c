@@ -10,6 +10,8 @@ enum {
   NEARBY = 32,
   /* A wild pointer is used soon after it is read; among older reads, one could fit by chance. */
   RECENT_READS = 4,
+  /* Bytes of unoptimized code in a line or two. */
+  NEARBY_CODE = 160,
 };
 
 const job_access *finding_read(const finding *self, size_t age) {
@@ -45,11 +47,21 @@ static uint64_t crash_address(const trial *run) {
   return outcome->address || !outcome->last_access.number ? outcome->address : probed;
 }
 
-/* Whether the word, as a pointer or as a block's size, leads to the address. */
-static bool leads_to(const job_access *word, uint64_t address, uint64_t heap_address) {
-  uint64_t home = heap_address + (uint64_t)word->offset;
+/* Whether the word, as a pointer or as a block's size, leads to the crash. Zeros are everywhere, so
+ * one counts only if the code that crashed has just read it. */
+static bool leads_to_crash(const job_access *word, const trial *run) {
+  const job_outcome *outcome = &run->outcome;
+  uint64_t address = crash_address(run), home = outcome->heap_address + (uint64_t)word->offset;
+  if (word->value == 0 && outcome->last_access.place - word->place > NEARBY_CODE)
+    return false;
   return is_near(word->value, address) || is_near(home + word->value, address) ||
          is_near(home - word->value, address);
+}
+
+/* The JOB_INIT of a word from mm_init wraps around to come first. */
+static bool is_written_later(const job_access *word, const job_access *other) {
+  uint32_t op = word->writer_op + 1, other_op = other->writer_op + 1;
+  return !other->number || op > other_op || (op == other_op && word->offset > other->offset);
 }
 
 /* In a loop, it is the word that was written last: until then, there was a way out. */
@@ -60,13 +72,7 @@ static void find_bad_word(finding *self) {
     return;
   for (size_t age = is_loop ? JOB_TRAIL_LENGTH : RECENT_READS; age-- > 0;) {
     const job_access *read = finding_read(self, age);
-    if (!read)
-      continue;
-    const job_access *best = &self->bad_word;
-    bool is_later = !best->number ||
-                    (uint32_t)(read->writer_op + 1) > (uint32_t)(best->writer_op + 1) ||
-                    (read->writer_op == best->writer_op && read->offset > best->offset);
-    if (is_loop ? is_later : leads_to(read, crash_address(failure), failure->outcome.heap_address))
+    if (read && (is_loop ? is_written_later(read, &self->bad_word) : leads_to_crash(read, failure)))
       self->bad_word = *read;
   }
 }

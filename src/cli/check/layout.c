@@ -92,7 +92,8 @@ void layout_print(const GArray *spans, int64_t focus, const char *label) {
   const layout_span *middle = found ? found : focus < 0 ? first : last;
   const layout_span *from = middle - MIN(middle - first, SPANS_EACH_SIDE);
   const layout_span *to = middle + MIN(last - middle, SPANS_EACH_SIDE);
-  g_autofree char *pointer = g_strdup_printf(" <- %s: %s", layout_offset(focus).text, label);
+  g_autofree char *pointer =
+      label ? g_strdup_printf(" <- %s: %s", layout_offset(focus).text, label) : g_strdup("");
   if (focus < 0)
     printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
   for (const layout_span *span = from; span <= to; span++) {
@@ -102,6 +103,6 @@ void layout_print(const GArray *spans, int64_t focus, const char *label) {
     print_span(span, span == found ? pointer : "");
   }
   print_edge(to->end, to == last ? " the heap ends" : "");
-  if (!found && focus >= 0)
+  if (!found && focus >= 0 && label)
     printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
 }

@@ -22,7 +22,7 @@ const layout_span *layout_find(const GArray *spans, int64_t offset);
  */
 layout_span layout_unused_gap(const trial *failure);
 
-/* Draws the spans around `focus`, with `label` beside it. */
+/* Draws the spans around `focus`, with `label` beside it unless that is NULL. */
 void layout_print(const GArray *spans, int64_t focus, const char *label);
 
 /* Room for an offset as text, such as "-0x8". */

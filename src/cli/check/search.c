@@ -42,9 +42,11 @@ static void remark_on_checker(search_result *result, const finding *found) {
   g_autofree char *cause = brief_cause(found->through.subject, run);
   g_autofree char *ops =
       run->outcome.op == JOB_INIT ? g_strdup("mm_init") : listing_inline(found->reproducer);
+  bool has_returned = run->outcome.verdict == VERDICT_COMPLAINT;
   remark(result,
-         "mm_checkheap objects to the heap after %s: %s. Either it or the heap is wrong.%s%s", ops,
-         cause, *run->output ? " It printed:\n" : "", run->output);
+         "mm_checkheap objects to the heap after %s%s%s. Either it or the heap is wrong.%s%s", ops,
+         has_returned ? "" : ": ", has_returned ? "" : cause, *run->output ? " It printed:\n" : "",
+         run->output);
 }
 
 static bool is_workload(search_plan plan, const trace *source) {
@@ -163,8 +165,9 @@ static search_result *consider_32_bits(search_result *wide, search_plan plan) {
     subject->bits = 32;
     return keep(narrow, wide);
   }
+  lens_kind narrow_lens = narrow->found ? narrow->found->through.kind : LENS_COUNT;
   wide->found->passes_at_32_bits =
-      !narrow->obstacle && (!narrow->found || narrow->found->through.kind > LENS_RESTARTED);
+      !narrow->obstacle && narrow_lens > MAX(wide->found->through.kind, LENS_RESTARTED);
   return keep(wide, narrow);
 }
 

@@ -1,0 +1,16 @@
+/* Spares a solution the calls on which its generation sets no rule. */
+#ifndef SNUG_CLI_SOLUTION_SPARE_H
+#define SNUG_CLI_SOLUTION_SPARE_H
+
+#include "trace/trace.h"
+
+#include <glib.h>
+
+/* The classic driver never passes NULL or a size of 0, and recorded programs do. Under its rules,
+ * this turns each such op into the plain malloc or free that it amounts to, or drops it. */
+void spare_trace(trace *source, const lab_rules *rules);
+
+/* The same for each of an array, which may be NULL. Returns the array. */
+GPtrArray *spare_traces(GPtrArray *traces, const lab_rules *rules);
+
+#endif
