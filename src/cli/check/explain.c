@@ -24,6 +24,8 @@ void explain_aside(const char *label, const char *text) {
 
 static void print_stack(const symbols *names, const job_stack *stack) {
   for (uint32_t i = 0; i < stack->depth; i++) {
+    if (i > 1 && stack->places[i] == stack->places[i - 1])
+      continue; /* a recursion is shown once */
     g_autofree char *place = symbols_place(names, stack->places[i]);
     g_autofree char *text = symbols_text(names, stack->places[i]);
     printf("  %s %s%s%s\n", i ? "from" : "  at", style(stdout, STYLE_BLUE), place,

@@ -31,14 +31,14 @@ G_GNUC_PRINTF(2, 3) static void hint(const evidence *known, const char *format, 
 /* The usual wording names lines of the trace, which here would pass for lines of mm.c. */
 static char *describe_cause(const trial *failure) {
   const replay_fault *fault = &failure->outcome.fault;
+  if (fault->kind != REPLAY_OVERWRITTEN && fault->kind != REPLAY_OVERLAP)
+    return trial_cause(failure);
   uint32_t victim =
       failure->source->origins[MIN(fault->victim_op, failure->source->op_count - 1)].id;
-  if (fault->kind == REPLAY_OVERWRITTEN)
-    return g_strdup_printf("it wrote into a live payload, at byte %" PRIu64 " of block %u",
-                           fault->detail, victim);
   if (fault->kind == REPLAY_OVERLAP)
     return g_strdup_printf("it returned a block that overlaps the live block %u", victim);
-  return trial_cause(failure);
+  return g_strdup_printf("it wrote into a live payload, at byte %" PRIu64 " of block %u",
+                         fault->detail, victim);
 }
 
 char *hints_headline(const finding *found) {
