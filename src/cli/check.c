@@ -163,8 +163,9 @@ static int run(char **operands) {
   g_autoptr(output) named = output_path ? output_open(output_path) : NULL;
   g_autoptr(GPtrArray) workloads =
       named || !output_path ? mdriver_traces(operands + 1, subject->rules) : NULL;
-  if (!spare_traces(workloads, subject->rules))
+  if (!workloads)
     return STATUS_USAGE;
+  spare_traces(workloads, subject->rules);
   g_autoptr(GPtrArray) cases = cases_required(subject->rules, (uint32_t)seed);
   bool has_traces = operands[1] || mdriver_names_traces();
   bool is_exact = uses_gdb && has_traces;

@@ -123,8 +123,9 @@ static bool write_sheet(const GPtrArray *roster, const lab_rules *rules, output 
 static int grade(const GPtrArray *roster, output *file) {
   const lab_rules *rules = roster_rules(roster);
   g_autoptr(GPtrArray) traces = mdriver_traces((char *[]){NULL}, rules);
-  if (!spare_traces(traces, rules))
+  if (!traces)
     return STATUS_USAGE;
+  spare_traces(traces, rules);
   for (unsigned i = 0; i < roster->len; i++) {
     solution *subject = ((submission *)roster->pdata[i])->subject;
     if (subject)

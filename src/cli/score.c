@@ -107,8 +107,9 @@ static int score_solution(char **operands, const GArray *rivals) {
   if (!subject)
     return fail("%s", error->message);
   g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
-  if (!spare_traces(traces, subject->rules))
+  if (!traces)
     return STATUS_USAGE;
+  spare_traces(traces, subject->rules);
   progress("verifying %s", subject->path);
   g_autoptr(marking) marks = marking_verify(subject, traces, true);
   if (trial_never_ran(marks->greeting)) {

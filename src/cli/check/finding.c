@@ -208,21 +208,23 @@ static char *describe_discovery(const trial *failure) {
 }
 
 finding *finding_new(lens through, const trial *failure, bool shrinks) {
-  g_autoptr(finding) self = g_new0(finding, 1);
+  finding *self = g_new0(finding, 1);
   self->through = through;
   self->through.heap_limit = failure->request.heap_limit;
   self->bits = through.subject->bits;
   self->discovery = describe_discovery(failure);
   const lab_rules *rules = through.subject->rules;
   if (!(shrinks && adopt(self, through.kind, shrink(through, failure))) &&
-      !adopt(self, through.kind, copy(failure->source, rules)))
+      !adopt(self, through.kind, copy(failure->source, rules))) {
+    finding_free(self);
     return NULL;
+  }
   /* A short trace is within the probes' reach, and they may see the fault sooner. */
   if (through.kind == LENS_OPTIMIZED && adopt(self, LENS_PROBED, copy(self->reproducer, rules)) &&
       shrinks)
     adopt(self, LENS_PROBED, shrink(self->through, self->failure));
   add_evidence(self);
-  return g_steal_pointer(&self);
+  return self;
 }
 
 void finding_free(finding *self) {

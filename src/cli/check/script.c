@@ -18,7 +18,7 @@ static bool ends_block(trace_op_kind kind, uint32_t size) {
 
 GArray *script_of(const trace *source, size_t op_count) {
   GArray *script = script_new();
-  g_autofree uint32_t *ids = g_new0(uint32_t, source->slot_count); /* 0 in an empty slot */
+  uint32_t *ids = g_new0(uint32_t, source->slot_count); /* 0 in an empty slot */
   for (uint32_t i = 0; i < op_count; i++) {
     trace_op op = source->ops[i];
     if (op.kind == TRACE_WRITE)
@@ -32,6 +32,7 @@ GArray *script_of(const trace *source, size_t op_count) {
     ids[op.slot] = ends_block(call.kind, call.size) ? 0 : call.id;
     g_array_append_val(script, call);
   }
+  g_free(ids);
   return script;
 }
 

@@ -61,7 +61,7 @@ static void note_stride(GTree *strides, GTreeNode *lower, GTreeNode *upper) {
 static GTree *least_strides(const trial *run) {
   GTree *strides = new_tallies();
   g_autoptr(GTree) live = g_tree_new_full(compare_keys, NULL, NULL, NULL);
-  g_autofree layout_span *slots = g_new0(layout_span, run->source->slot_count);
+  layout_span *slots = g_new0(layout_span, run->source->slot_count);
   for (size_t i = 0; i < run->source->op_count; i++) {
     trace_op op = run->source->ops[i];
     if (op.kind == TRACE_WRITE)
@@ -76,6 +76,7 @@ static GTree *least_strides(const trial *run) {
       note_stride(strides, node, g_tree_node_next(node));
     }
   }
+  g_free(slots);
   return strides;
 }
 

@@ -37,8 +37,8 @@ const char *child_workspace(GError **error) {
   return workspace;
 }
 
-static void set_limit(int resource, uint64_t limit) {
-  setrlimit(resource, &(struct rlimit){limit, limit});
+static struct rlimit at_most(uint64_t limit) {
+  return (struct rlimit){limit, limit};
 }
 
 static void limit_child(void *data) {
@@ -47,9 +47,11 @@ static void limit_child(void *data) {
   if (request->interactive)
     return;
   setpgid(0, 0);
-  set_limit(RLIMIT_AS, BASE_MEMORY + request->extra_memory);
-  set_limit(RLIMIT_FSIZE, (uint64_t)CHILD_OUTPUT_LIMIT_MIB << 20);
-  set_limit(RLIMIT_CORE, 0);
+  struct rlimit memory = at_most(BASE_MEMORY + request->extra_memory), core = at_most(0);
+  struct rlimit file = at_most((uint64_t)CHILD_OUTPUT_LIMIT_MIB << 20);
+  setrlimit(RLIMIT_AS, &memory);
+  setrlimit(RLIMIT_FSIZE, &file);
+  setrlimit(RLIMIT_CORE, &core);
   alarm(request->seconds);
 }
 

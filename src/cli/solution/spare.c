@@ -3,7 +3,7 @@
 void spare_trace(trace *source, const lab_rules *rules) {
   if (rules->generation != RULES_CLASSIC)
     return;
-  g_autofree bool *is_live = g_new0(bool, source->slot_count);
+  bool *is_live = g_new0(bool, source->slot_count);
   size_t kept = 0, peak_op = source->peak_op;
   for (size_t i = 0; i < source->op_count; i++) {
     trace_op op = source->ops[i];
@@ -22,10 +22,10 @@ void spare_trace(trace *source, const lab_rules *rules) {
     source->origins[kept++] = source->origins[i];
   }
   source->op_count = kept;
+  g_free(is_live);
 }
 
-GPtrArray *spare_traces(GPtrArray *traces, const lab_rules *rules) {
-  for (unsigned i = 0; traces && i < traces->len; i++)
+void spare_traces(const GPtrArray *traces, const lab_rules *rules) {
+  for (unsigned i = 0; i < traces->len; i++)
     spare_trace(traces->pdata[i], rules);
-  return traces;
 }

@@ -10,7 +10,6 @@
  * this turns each such op into the plain malloc or free that it amounts to, or drops it. */
 void spare_trace(trace *source, const lab_rules *rules);
 
-/* The same for each of an array, which may be NULL. Returns the array. */
-GPtrArray *spare_traces(GPtrArray *traces, const lab_rules *rules);
+void spare_traces(const GPtrArray *traces, const lab_rules *rules);
 
 #endif

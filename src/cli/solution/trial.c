@@ -149,24 +149,31 @@ trial *trial_new(solution *subject, const trace *source, job_request request) {
   return trial_debug(subject, source, request, NULL);
 }
 
+static trial *choose(bool takes_second, trial *first, trial *second) {
+  trial_free(takes_second ? first : second);
+  return takes_second ? second : first;
+}
+
 trial *trial_record(solution *subject, const trace *source) {
   job_request request = trial_request(subject, source);
   request.keeps_steps = true;
   request.keeps_output = false;
-  g_autoptr(trial) first = trial_new(subject, source, request);
-  if (first->outcome.verdict != VERDICT_PASSED && subject->may_change_bits) {
+  trial *plain = trial_new(subject, source, request);
+  if (plain->outcome.verdict != VERDICT_PASSED && subject->may_change_bits) {
     solution_change_bits(subject);
-    g_autoptr(trial) other = trial_new(subject, source, request);
-    if (other->outcome.verdict == VERDICT_PASSED || first->outcome.verdict == VERDICT_NO_RUNNER)
-      return g_steal_pointer(&other);
-    solution_change_bits(subject);
+    trial *other = trial_new(subject, source, request);
+    bool is_better =
+        other->outcome.verdict == VERDICT_PASSED || plain->outcome.verdict == VERDICT_NO_RUNNER;
+    if (!is_better)
+      solution_change_bits(subject);
+    plain = choose(is_better, plain, other);
   }
-  if (!trial_has_fault(first))
-    return g_steal_pointer(&first);
+  if (!trial_has_fault(plain))
+    return plain;
   request.is_probed = true;
   request.work_limit = RECORDED_WORK;
-  g_autoptr(trial) probed = trial_new(subject, source, request);
-  return trial_has_fault(probed) ? g_steal_pointer(&probed) : g_steal_pointer(&first);
+  trial *probed = trial_new(subject, source, request);
+  return choose(trial_has_fault(probed), plain, probed);
 }
 
 void trial_free(trial *self) {
