@@ -75,7 +75,7 @@ static void slabs(void) {
     make_holes(20, 700);
     for (size_t i = 0; i < BLOCKS; i++) {
       if (i % 250 == 0)
-        take(MEMORY / 24);
+        take(MEMORY / 14);
       blocks[i] = take(size);
     }
     for (size_t i = 0; i < BLOCKS; i++)
