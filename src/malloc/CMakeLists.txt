@@ -39,3 +39,10 @@ target_link_options(snug_malloc INTERFACE
 target_link_options(snug_malloc_static INTERFACE LINKER:-u,malloc)
 add_custom_command(TARGET snug_malloc_static POST_BUILD
                    COMMAND ${CMAKE_OBJCOPY} --localize-hidden $<TARGET_FILE:snug_malloc_static>)
+
+# Never built: it tells clang-tidy and editors how to compile each file alone.
+if(CMAKE_EXPORT_COMPILE_COMMANDS)
+  add_library(snug_malloc_files OBJECT EXCLUDE_FROM_ALL ${sources} new.c)
+  target_include_directories(snug_malloc_files PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(snug_malloc_files PRIVATE _GNU_SOURCE)
+endif()

@@ -91,7 +91,7 @@ static SNUG_HOT bool is_replaced(bool aligned) {
 }
 
 struct nothrow {
-  const char *symbol;
+  const char *mangled;
   void *throwing;            /* the operator that this one stands for */
   _Atomic(any_new *) chosen; /* kept, because a search takes the loader's lock */
 };
@@ -101,7 +101,7 @@ static SNUG_APART void *new_replaced(struct nothrow *form, const void *caller, s
                                      size_t alignment) {
   any_new *chosen = relaxed_load(&form->chosen);
   if (!chosen) {
-    chosen = runtime_operator(form->symbol, caller);
+    chosen = runtime_operator(form->mangled, caller);
     relaxed_store(&form->chosen, chosen = chosen ? chosen : (any_new *)form->throwing);
   }
   return chosen(size, alignment, form);
@@ -112,12 +112,12 @@ static SNUG_HOT void *new_nothrow(struct nothrow *form, const void *caller, size
   if (unlikely(is_replaced(alignment)))
     return new_replaced(form, caller, size, alignment);
   void *block = alignment ? alloc_aligned(size, alignment) : alloc_block(size);
-  return block ? block : forward(form->symbol, caller, size, alignment);
+  return block ? block : forward(form->mangled, caller, size, alignment);
 }
 
 #define NOTHROW_NEW(name, symbol, alignment_value, ...)                                            \
   OPERATOR(void *, name##_quiet, symbol, __VA_ARGS__, UNUSED const void *tag) {                    \
-    static struct nothrow form = {symbol, (void *)(name), NULL};                                   \
+    static struct nothrow form = {.mangled = (symbol), .throwing = (void *)(name)};                \
     return new_nothrow(&form, __builtin_return_address(0), size, alignment_value);                 \
   }
 
