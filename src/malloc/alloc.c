@@ -7,6 +7,9 @@
 
 #include <errno.h>
 
+/* Linux maps nothing larger, so such a request must not cost the caches and idle pages. */
+#define MAX_REQUEST ((size_t)1 << 48)
+
 struct request {
   size_t bytes, alignment;
   bool zeroed;
@@ -50,7 +53,7 @@ static SNUG_HOT void *alloc_tagged(struct arena *arena, struct request request) 
  * and free, or in another arena; and a slab may not fit where one block does. */
 static SNUG_COLD void *alloc_at_last(struct request request) {
   void *block = NULL;
-  if (request.bytes <= PTRDIFF_MAX) {
+  if (request.bytes <= MAX_REQUEST) {
     cache_empty();
     arenas_trim();
     bool fits_arena = request.bytes <= MAX_TAGGED && request.alignment <= MAX_TAGGED;
@@ -70,7 +73,7 @@ static SNUG_HOT void *alloc_large(struct request request) {
   if (request.alignment <= MAX_TAGGED &&
       (request.bytes <= MAX_MEDIUM || !direct_suits(request.bytes, request.is_growing)))
     block = alloc_tagged(thread_arena(), request);
-  else if (request.bytes <= PTRDIFF_MAX)
+  else if (request.bytes <= MAX_REQUEST)
     block = direct_alloc(request.bytes, request.alignment);
   return block ? block : alloc_at_last(request);
 }
@@ -164,7 +167,7 @@ static SNUG_APART void *resize_large(void *pointer, size_t bytes) {
   size_t usable = alloc_usable(pointer);
   if (bytes <= usable && usable - bytes < usable / 16)
     return pointer;
-  if (bytes > MAX_SLOT && bytes <= PTRDIFF_MAX) {
+  if (bytes > MAX_SLOT && bytes <= MAX_REQUEST) {
     if (!in_heap(pointer)) {
       void *block = bytes > MAX_MEDIUM ? direct_resize(pointer, bytes) : NULL;
       if (block)

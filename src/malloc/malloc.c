@@ -58,10 +58,10 @@ EXPORT void *aligned_alloc(size_t alignment, size_t size) {
   return is_power_of_two(alignment) ? alloc_aligned(size, alignment) : invalid_alignment();
 }
 
+/* A failure sets errno too: glibc's does, and callers rely on it. */
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
   if (!is_power_of_two(alignment) || alignment < sizeof(void *))
     return EINVAL;
-  KEEP_ERRNO;
   void *block = alloc_aligned(size, alignment);
   if (!block)
     return ENOMEM;

@@ -73,11 +73,10 @@ static void churn_without(size_t kind) {
   churn(&pool, 3, 500);
   kernel_fail((unsigned)kind, 0, SIZE_MAX);
   pool.may_fail = kind == MMAP;
-  for (uint64_t round = 0; round < 3; round++) {
+  for (uint64_t round = 0; round < 2; round++) {
     churn(&pool, round, 1000);
+    use_every_call();
     pool_empty(&pool);
-    malloc_trim(0);
-    (void)heap_stats();
   }
   CHECK(kernel_failures());
 }
@@ -168,7 +167,8 @@ SCENARIO(address_space_that_one_thread_has_freed_serves_another) {
 
 /* A mapping of the program's lies just above the heap, where that would have grown. */
 SCENARIO(the_heap_grows_past_a_foreign_mapping) {
-  uintptr_t above = ((uintptr_t)malloc(1) + 16 * MIB) & ~(MIB - 1);
+  void *block = malloc(1);
+  uintptr_t above = ((uintptr_t)block + 16 * MIB) & ~(MIB - 1);
   char *foreign =
       mmap((void *)above, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK(foreign != MAP_FAILED);

@@ -14,7 +14,6 @@
 void free_sized(void *pointer, size_t size);
 void free_aligned_sized(void *pointer, size_t alignment, size_t size);
 void cfree(void *pointer);
-void *pvalloc(size_t size);
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *pointer, size_t size);
@@ -22,6 +21,9 @@ void *__libc_memalign(size_t alignment, size_t size);
 void *__libc_valloc(size_t size);
 void *__libc_pvalloc(size_t size);
 void __libc_free(void *pointer);
+#ifndef __GLIBC__
+void *pvalloc(size_t size);
+#endif
 
 #define FAILS_WITH(error, call) (errno = 0, !(call) && errno == (error))
 
@@ -88,18 +90,21 @@ static void check_refused(size_t size) {
   for (size_t alignment = 8; alignment; alignment <<= 5) {
     CHECK(FAILS_WITH(ENOMEM, aligned_alloc(alignment, size)));
     CHECK(FAILS_WITH(ENOMEM, memalign(alignment, size)));
-    errno = EDOM;
+    errno = 0;
     CHECK(posix_memalign(&result, alignment, size) == ENOMEM);
-    CHECK(result == &result && errno == EDOM);
+    CHECK(result == &result && errno == ENOMEM);
   }
 }
 
-SCENARIO(impossible_sizes_are_refused) {
+SCENARIO(impossible_sizes_are_refused_without_asking_the_kernel) {
+  free(memset(malloc(MIB), 1, MIB));
+  size_t calls = kernel_calls();
   for (size_t less = 0; less < 70000; less += less / 2 + 1) {
     check_refused(SIZE_MAX - less);
     check_refused((size_t)PTRDIFF_MAX + 1 + less);
     check_refused(PTRDIFF_MAX - less);
   }
+  CHECK(kernel_calls() == calls);
 }
 
 SCENARIO(products_that_overflow_are_refused) {
@@ -112,7 +117,7 @@ SCENARIO(products_that_overflow_are_refused) {
 }
 
 SCENARIO(a_failed_realloc_leaves_the_block_whole) {
-  volatile size_t impossible[] = {SIZE_MAX, SIZE_MAX - 20, PTRDIFF_MAX, PTRDIFF_MAX / 2};
+  volatile size_t impossible[] = {SIZE_MAX, SIZE_MAX - 20, PTRDIFF_MAX, (size_t)1 << 48};
   for (size_t each = 0; each < COUNT(sizes); each++) {
     size_t written = sizes[each] < MIB ? sizes[each] : MIB;
     void *block = malloc(sizes[each]);

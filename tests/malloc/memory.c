@@ -96,6 +96,16 @@ SCENARIO(blocks_go_back_after_their_owner_has_exited) {
   CHECK_AT_MOST(growth(), KEPT);
 }
 
+SCENARIO(resident_memory_follows_the_live_bytes_down) {
+  plan(256 * MIB, 16, 8 * KIB);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each++) {
+    free(blocks[each]);
+    if (each % (count / 16) == 0)
+      CHECK_AT_MOST(growth(), KEPT + 2 * heap_stats().live);
+  }
+}
+
 static void check_shuffled(size_t least, size_t most) {
   plan(256 * MIB, least, most);
   allocate_all(NULL);

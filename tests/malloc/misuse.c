@@ -12,8 +12,6 @@ static size_t size;
 static char *volatile block, *volatile below, *volatile above;
 static void *others[MANY];
 
-/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the faults are the point */
-
 static void *announced(void *pointer) {
   printf("%p\n", pointer);
   return pointer;
@@ -155,8 +153,6 @@ static void commit(const struct fault *fault) {
   for (int each = 0; each < 3; each++)
     filled();
 }
-
-/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 int main(int count, char **arguments) {
   setvbuf(stdout, NULL, _IONBF, 0);

@@ -12,8 +12,6 @@ constexpr std::align_val_t wide{256};
 
 } // namespace
 
-/* NOLINTBEGIN(misc-new-delete-overloads,clang-analyzer-cplusplus.NewDelete*) */
-
 __attribute__((noinline)) void *operator new(size_t size) {
   if (size > sizeof only_block)
     throw std::bad_alloc();
@@ -50,5 +48,3 @@ SCENARIO(the_other_forms_use_the_programs_own) {
 SCENARIO(nothrow_forms_catch_what_the_programs_own_throws) {
   CHECK(!operator new(KIB, std::nothrow) && !operator new[](KIB, wide, std::nothrow));
 }
-
-/* NOLINTEND(misc-new-delete-overloads,clang-analyzer-cplusplus.NewDelete*) */
