@@ -1,6 +1,5 @@
 /* When the kernel refuses, a call gives NULL and ENOMEM or carries on, and the heap stays whole. */
 #include "churn.h"
-#include "kernel.h"
 #include "process.h"
 
 #include <errno.h>

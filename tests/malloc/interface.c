@@ -1,6 +1,5 @@
 /* The C calls, at their edges. */
 #include "churn.h"
-#include "kernel.h"
 #include "process.h"
 
 #include <dirent.h>

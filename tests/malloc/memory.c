@@ -1,6 +1,5 @@
 /* Memory goes back to the kernel with no further call, and is not asked for again needlessly. */
 #include "churn.h"
-#include "kernel.h"
 #include "process.h"
 
 #include <malloc.h>
@@ -142,14 +141,14 @@ SCENARIO(blocks_go_back_when_many_threads_free_them_and_sleep) {
   CHECK_AT_MOST(growth(), KEPT);
 }
 
-/* Each survivor needs its page, so no allocator can go below 1/64 here. */
+/* Each survivor keeps its slab, and the pages that this lies on. */
 SCENARIO(most_goes_back_around_one_survivor_in_1000) {
   plan(512 * MIB, 256, 256);
   allocate_all(NULL);
   for (size_t each = 0; each < count; each++)
     if (each % 1000)
       free(blocks[each]);
-  CHECK_AT_MOST(growth(), KEPT + 512 * MIB / 4);
+  CHECK_AT_MOST(growth(), KEPT + count / 1000 * (56 * KIB + 2 * kernel_page()));
 }
 
 SCENARIO(what_a_sleeping_thread_allocated_is_reused) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { SMALL = 48, MEDIUM = 4000, LARGE = 100000, HUGE = 300 << 20, MANY = 2000 };
 
@@ -35,21 +36,23 @@ static void twice_around_many(void) {
   free(block);
 }
 
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static pthread_barrier_t turn;
 
-static void *free_block(void *unused) {
-  pthread_mutex_lock(&turn);
+static void *free_and_sleep(void *unused) {
+  pthread_barrier_wait(&turn);
   free(block);
+  pthread_barrier_wait(&turn);
+  pause();
   return unused;
 }
 
 static void twice_in_two_threads(void) {
   pthread_t thread;
-  pthread_mutex_lock(&turn);
-  pthread_create(&thread, NULL, free_block, NULL);
+  pthread_barrier_init(&turn, NULL, 2);
+  pthread_create(&thread, NULL, free_and_sleep, NULL);
   free(announced(block));
-  pthread_mutex_unlock(&turn);
-  pthread_join(thread, NULL);
+  for (int each = 0; each < 2; each++)
+    pthread_barrier_wait(&turn);
 }
 
 static void resize_freed(void) {

@@ -2,13 +2,14 @@
 #ifndef SNUG_TESTS_MALLOC_PROCESS_H
 #define SNUG_TESTS_MALLOC_PROCESS_H
 
+#include "kernel.h"
 #include "scenario.h"
 
 #include <pthread.h>
 #include <snug/malloc.h>
 
-/* The most that may stay resident with nothing live. */
-#define KEPT (32 * MIB)
+/* The most that may stay resident with nothing live. Each cached block keeps a page or more. */
+#define KEPT (kernel_page() < 64 * KIB ? 32 * MIB : 48 * MIB)
 
 /* None of these allocates. */
 size_t resident_bytes(void);
