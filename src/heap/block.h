@@ -34,7 +34,6 @@ enum {
 
   TAG_USED = 1,
   TAG_PREVIOUS_USED = 2,
-  TAG_MARKED = 4, /* on a used block, for its owner to give a meaning */
   TAG_FLAGS = 7
 };
 
@@ -48,11 +47,11 @@ struct SNUG_OVERLAY segment {
 
 typedef uint32_t SNUG_OVERLAY word;
 
-static SNUG_HOT void *segment_at(const struct segment *segment, uint32_t offset) {
+static SNUG_HOT void *segment_at(const struct segment *segment, size_t offset) {
   return (char *)segment + offset;
 }
 
-static SNUG_HOT word *segment_word(const struct segment *segment, uint32_t offset) {
+static SNUG_HOT word *segment_word(const struct segment *segment, size_t offset) {
   return (word *)segment_at(segment, offset);
 }
 
@@ -61,7 +60,7 @@ static SNUG_HOT size_t segment_offset(const struct segment *segment, const void 
 }
 
 static SNUG_HOT uint32_t segment_round(const struct segment *segment, uint32_t bytes) {
-  return (bytes + segment->mask) & ~segment->mask;
+  return ((bytes - 1) | segment->mask) + 1;
 }
 
 /* Whether `offset` is aligned and among the blocks. */
@@ -75,7 +74,7 @@ static SNUG_HOT uint32_t block_size_for(const struct segment *segment, uint32_t 
   return size < MIN_BLOCK ? MIN_BLOCK : size;
 }
 
-static SNUG_HOT word *block_tag(const struct segment *segment, uint32_t block) {
+static SNUG_HOT word *block_tag(const struct segment *segment, size_t block) {
   return segment_word(segment, block) - 1;
 }
 
@@ -96,17 +95,13 @@ static SNUG_HOT bool block_follows_used(const struct segment *segment, uint32_t 
   return *block_tag(segment, block) & TAG_PREVIOUS_USED;
 }
 
-static SNUG_HOT bool block_is_marked(const struct segment *segment, uint32_t block) {
-  return *block_tag(segment, block) & TAG_MARKED;
-}
-
 static SNUG_HOT void block_set_used(struct segment *segment, uint32_t block, uint32_t size,
                                     bool follows_used) {
   *block_tag(segment, block) = size | TAG_USED | (follows_used ? TAG_PREVIOUS_USED : 0);
 }
 
 static SNUG_HOT void block_set_footer(struct segment *segment, uint32_t block, uint32_t size) {
-  *block_footer_before(segment, block + size) = size;
+  segment_word(segment, (size_t)block + size)[-2] = size;
 }
 
 static SNUG_HOT void block_set_free(struct segment *segment, uint32_t block, uint32_t size,
@@ -125,13 +120,9 @@ static SNUG_HOT void block_set_follows_used(struct segment *segment, uint32_t bl
 #endif
 }
 
-static SNUG_HOT void block_mark(struct segment *segment, uint32_t block, bool marked) {
-  *block_tag(segment, block) |= marked ? TAG_MARKED : 0;
-}
-
 /* A tag that ends up inside a larger block must not pass for a used one's, or
  * a second free of that block would go unnoticed. */
-static SNUG_HOT void block_erase(struct segment *segment, uint32_t block) {
+static SNUG_HOT void block_erase(struct segment *segment, size_t block) {
   *block_tag(segment, block) = 0;
 }
 
@@ -144,16 +135,18 @@ static SNUG_HOT bool block_size_is_sound(const struct segment *segment, uint32_t
 /* Whether the used `block` and its neighbours' tags agree, so that merging them
  * stays inside the segment. */
 static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t block) {
-  if (unlikely(!block_size_is_sound(segment, block)))
+  size_t size = block_size(segment, block), next = block + size, top = segment->top;
+  if (unlikely(size < MIN_BLOCK || size > top - block))
     return false;
-  uint32_t next = block + block_size(segment, block);
-  if (next != segment->top && unlikely(!block_follows_used(segment, next) ||
-                                       block_size(segment, next) - 1 >= segment->top - next))
-    return false;
+  if (next != top) {
+    uint32_t tag = *block_tag(segment, next);
+    if (unlikely(!(tag & TAG_PREVIOUS_USED) || tag >= top - next + TAG_FLAGS))
+      return false;
+  }
   if (block_follows_used(segment, block))
     return true;
   uint32_t before = *block_footer_before(segment, block);
-  return !unlikely(before > block - segment->first || (before & TAG_FLAGS) ||
+  return !unlikely(before >= block || (before & TAG_FLAGS) ||
                    (*block_tag(segment, block - before) & ~(uint32_t)TAG_PREVIOUS_USED) != before);
 }
 

@@ -42,31 +42,32 @@ static uint32_t mapped_slab(const struct segment *segment, uint32_t block) {
   uint32_t entry = (block + GRANULE - 1) / GRANULE;
   if (block >= tuned_of(segment)->mapped || entry * GRANULE - block >= block_size(segment, block))
     return 0;
-  uint32_t distance = map_at(segment, tuned_of(segment)->map)[entry] * 8U;
-  return distance ? entry * GRANULE + distance : 0;
+  uint32_t distance = map_at(segment, tuned_of(segment)->map)[entry];
+  return distance ? entry * GRANULE + distance + 1 : 0;
 }
 
 static const char *check_slab(const struct segment *segment, uint32_t block, uint32_t slab,
                               struct census *census) {
   uint32_t size = block_size(segment, block);
-  if (!block_is_used(segment, block) || slab - block + SLAB_BYTES + TAG_BYTES > size)
+  if (!block_is_used(segment, block) || slab % 8 || slab - block + SLAB_BYTES + TAG_BYTES > size)
     return "the map leads to a descriptor inside a used block";
   const struct slab *descriptor = slab_at(segment, slab);
-  uint32_t slot_size = slab_slot_size(descriptor);
-  if (slot_size - 1 >= tuned_of(segment)->max_slot || descriptor->slots > SLOTS_PER_WORD ||
-      slab_span(descriptor) != slab - block || descriptor->inverse != slot_inverse(slot_size))
+  uint32_t slot_size = (uint32_t)slab_slot_size(descriptor);
+  if (slot_size - 1 >= tuned_of(segment)->max_slot || descriptor->missing >= SLOTS_PER_WORD ||
+      descriptor->span != slab - block || descriptor->span != slab_slots(descriptor) * slot_size ||
+      class_of(segment, slot_size)->inverse != slot_inverse(slot_size))
     return "a slab's descriptor fits its slots";
-  if (descriptor->free >= slots_all(descriptor->slots))
+  if (descriptor->free >= slots_all(slab_slots(descriptor)))
     return "a slab has a used slot, and no free bit past its last slot";
   for (uint32_t at = (block + GRANULE - 1) / GRANULE; at * GRANULE < slab; at++) {
     if (at >= map_entries(segment, tuned_of(segment)->map) ||
-        map_at(segment, tuned_of(segment)->map)[at] * 8U != slab - at * GRANULE)
+        map_at(segment, tuned_of(segment)->map)[at] != map_value(at, slab))
       return "every entry of the map over a slab leads to it";
     census->map_entries++;
   }
-  for (uint32_t index = 0; index < descriptor->slots; index++)
+  for (uint32_t index = 0; index < slab_slots(descriptor); index++)
     census->used += descriptor->free & slot_bit(index) ? 0 : slot_size;
-  census->overhead += size - slab_span(descriptor);
+  census->overhead += size - descriptor->span;
   census->slabs++;
   census->partial_slabs += descriptor->free != 0;
   return NULL;
@@ -113,6 +114,8 @@ static bool leads_to(const struct segment *segment, uint32_t at, uint32_t node) 
 
 static snug_heap_fault check_bins(const struct segment *segment, struct census *census) {
   const struct bins *bins = &tuned_of(segment)->bins;
+  if (bins->newest)
+    audit_count(&census->free, bins->newest);
   for (uint32_t bin = 0; bin < 64 * BIN_WORDS; bin++) {
     uint32_t at = bin_head(bins, bin), block = bin < bins->count ? list_next(segment, at) : 0;
     if (!block != !(bins->filled[bin / 64] >> bin % 64 & 1))
@@ -133,9 +136,10 @@ static snug_heap_fault check_bins(const struct segment *segment, struct census *
 static snug_heap_fault check_classes(const struct segment *segment, struct census *census) {
   const struct tuned *tuned = tuned_of(segment);
   for (uint32_t slot_size = 8; slot_size <= tuned->max_slot; slot_size += 8) {
-    for (uint32_t at = class_head(segment, slot_size), slab; (slab = list_next(segment, at));
-         at = slab) {
-      if (!leads_to(segment, at, slab) || segment->top - slab < SLAB_BYTES)
+    uint32_t first = class_of(segment, slot_size)->partial;
+    for (uint32_t at = 0, slab = first; slab; at = slab, slab = slab_at(segment, slab)->next) {
+      if (!segment_holds(segment, slab) || segment->top - slab < SLAB_BYTES ||
+          (at && (slab == first || slab_at(segment, slab)->previous != at)))
         return fault_at(segment, at, "a list of slabs has links that agree in both directions");
       if (!slab_at(segment, slab)->free || slab_slot_size(slab_at(segment, slab)) != slot_size)
         return fault_at(segment, slab, "a class lists only slabs of its size with a free slot");

@@ -60,6 +60,17 @@ static SNUG_HOT bool unlikely(bool condition) {
 #endif
 }
 
+/* `value < bound ? then : otherwise`, for a choice that no branch predictor could guess. */
+static SNUG_HOT size_t if_below(uint64_t value, uint64_t bound, size_t then, size_t otherwise) {
+#if defined(__GNUC__) && defined(__x86_64__) && defined(__LP64__)
+  /* gcc makes a branch of any way of writing this in C. */
+  __asm__("cmp %2, %1; cmovb %3, %0" : "+r"(otherwise) : "r"(value), "re"(bound), "r"(then) : "cc");
+  return otherwise;
+#else
+  return value < bound ? then : otherwise;
+#endif
+}
+
 static inline void trap(void) {
 #ifdef __GNUC__
   __builtin_trap();

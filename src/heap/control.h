@@ -57,8 +57,26 @@ void *snug_general_alloc(snug_heap *heap, size_t size, size_t alignment);
 void snug_general_free(snug_heap *heap, void *pointer);
 
 /* regions.c */
-bool snug_segment_extend(snug_heap *heap, uint32_t missing);
+void snug_segment_scatter(snug_heap *heap, void *memory, uint32_t size);
 snug_heap *snug_segment_from_source(snug_heap *heap, size_t bytes);
+
+/* Leaves room for offset arithmetic past the end not to wrap. */
+static const uint32_t max_segment = 0xffff0000;
+
+static SNUG_HOT bool heap_extend(snug_heap *heap, uint32_t missing) {
+  if (unlikely(!heap->grows))
+    return false;
+  if (unlikely(missing > max_segment - heap->segment.end))
+    return heap->grows = false;
+  void *memory = heap->config->grow(heap->config->context, missing);
+  if (unlikely(memory != segment_at(&heap->segment, heap->segment.end))) {
+    snug_segment_scatter(heap, memory, missing);
+    return false;
+  }
+  annotate_hide(memory, missing);
+  heap->segment.end += missing;
+  return true;
+}
 
 /* fit/snug.c: the default strategy in one segment. It keeps `used` itself. */
 uint32_t snug_default_control_bytes(uint32_t fixed_size);

@@ -216,7 +216,7 @@ static inline uint32_t engine_free_after(const struct segment *segment, uint32_t
 }
 
 /* Grows a used block upwards to `size`, into a free neighbour or the top. */
-static inline bool engine_grow(struct segment *segment, uint32_t block, uint32_t size) {
+static SNUG_HOT bool engine_grow(struct segment *segment, uint32_t block, uint32_t size) {
   uint32_t have = block_size(segment, block), next = block + have;
   uint32_t after = engine_free_after(segment, next);
   bool follows_used = block_follows_used(segment, block);
@@ -234,8 +234,8 @@ static inline bool engine_grow(struct segment *segment, uint32_t block, uint32_t
 
 /* Moves a used block and its contents down into the free block before it, if
  * `size` then fits. Unless `needy`, only where the copy is worth its cost. */
-static inline uint32_t engine_slide(struct segment *segment, uint32_t block, uint32_t size,
-                                    bool needy) {
+static SNUG_APART uint32_t engine_slide(struct segment *segment, uint32_t block, uint32_t size,
+                                        bool needy) {
   if (block_follows_used(segment, block))
     return 0;
   uint32_t have = block_size(segment, block), next = block + have;
@@ -260,8 +260,8 @@ static inline uint32_t engine_slide(struct segment *segment, uint32_t block, uin
 
 /* Resizes a used block without a search, and returns where it is now, or 0.
  * Only if `may_slide` can that be another place. */
-static inline uint32_t engine_resize(struct segment *segment, uint32_t block, uint32_t size,
-                                     bool may_slide) {
+static SNUG_HOT uint32_t engine_resize(struct segment *segment, uint32_t block, uint32_t size,
+                                       bool may_slide) {
   uint32_t have = block_size(segment, block), next = block + have;
   if (size <= have) {
     engine_shrink(segment, block, size);

@@ -165,10 +165,6 @@ void *snug_heap_aligned_realloc(snug_heap *heap, void *pointer, size_t alignment
   return conclude(heap, !result && may_stay && size <= live.usable ? pointer : result);
 }
 
-void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size) {
-  return snug_heap_aligned_realloc(heap, pointer, 1, size);
-}
-
 size_t snug_heap_usable_size(const snug_heap *heap, const void *pointer) {
   if (!pointer)
     return 0;

@@ -1,4 +1,4 @@
-/* Doubly linked lists inside a segment, for free blocks and for slabs.
+/* Doubly linked lists inside a segment.
  *
  * A node is two words: the offset of the next node, and the offset of the word
  * that points at this one. That word is the list's head or the first word of
@@ -14,11 +14,11 @@
 #define LIST_KEY 0
 #endif
 
-static SNUG_HOT uint32_t list_read(const struct segment *segment, uint32_t at) {
+static SNUG_HOT uint32_t list_read(const struct segment *segment, size_t at) {
   return *segment_word(segment, at) ^ LIST_KEY;
 }
 
-static SNUG_HOT void list_write(struct segment *segment, uint32_t at, uint32_t value) {
+static SNUG_HOT void list_write(struct segment *segment, size_t at, uint32_t value) {
   *segment_word(segment, at) = value ^ LIST_KEY;
 }
 
@@ -29,22 +29,22 @@ static SNUG_HOT uint32_t list_next(const struct segment *segment, uint32_t at) {
 
 /* The head or node before `node`. */
 static SNUG_HOT uint32_t list_back(const struct segment *segment, uint32_t node) {
-  return list_read(segment, node + 4);
+  return list_read(segment, (size_t)node + 4);
 }
 
 /* Puts `node` after `at`, which is a head or a node. */
 static SNUG_HOT void list_insert(struct segment *segment, uint32_t at, uint32_t node) {
   uint32_t next = list_next(segment, at);
   list_write(segment, node, next);
-  list_write(segment, next + 4, node);
-  list_write(segment, node + 4, at);
+  list_write(segment, (size_t)next + 4, node);
+  list_write(segment, (size_t)node + 4, at);
   list_write(segment, at, node);
 }
 
 static SNUG_HOT void list_remove(struct segment *segment, uint32_t node) {
   uint32_t next = list_next(segment, node), back = list_back(segment, node);
   list_write(segment, back, next);
-  list_write(segment, next + 4, back);
+  list_write(segment, (size_t)next + 4, back);
 }
 
 /* Whether the links of `node` stay in the segment and lead back to it. */

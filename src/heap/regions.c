@@ -1,9 +1,6 @@
 /* Where a heap's memory comes from and goes to: buffers, and the source. */
 #include "fit/strategy.h"
 
-/* Leaves room for offset arithmetic past the end not to wrap. */
-static const uint32_t max_segment = 0xffff0000;
-
 /* A source whose memory is not adjacent is asked for no less than this, and for
  * half of what the heap has, which keeps the list of segments short. */
 enum { MIN_SCATTERED_BYTES = 4096 };
@@ -126,23 +123,13 @@ void snug_heap_reset(snug_heap *heap) {
   heap_unlock(heap);
 }
 
-bool snug_segment_extend(snug_heap *heap, uint32_t missing) {
-  if (!heap->grows)
-    return false;
-  if (unlikely(missing > max_segment - heap->segment.end))
-    return heap->grows = false;
-  void *memory = heap->config->grow(heap->config->context, missing);
-  if (unlikely(memory != segment_at(&heap->segment, heap->segment.end))) {
-    if (memory) {
-      heap->grows = false;
-      heap->scattered = true;
-      segments_add(heap, memory, missing, false);
-    }
-    return false;
+/* The source's answer to a request to extend `heap` was not adjacent. */
+void snug_segment_scatter(snug_heap *heap, void *memory, uint32_t size) {
+  if (memory) {
+    heap->grows = false;
+    heap->scattered = true;
+    segments_add(heap, memory, size, false);
   }
-  annotate_hide(memory, missing);
-  heap->segment.end += missing;
-  return true;
 }
 
 /* A new segment for `bytes` of blocks, unless there is one that grows: then the

@@ -28,14 +28,16 @@ static SNUG_HOT uint32_t slots_take(slot_bits *free_slots) {
   return lowest_bit(bits);
 }
 
-/* What slot_index multiplies by in place of dividing by `size`, a multiple of 8. */
+/* Multiplying by this, in place of dividing by `size`, puts a slot's index in the
+ * bits from SLOT_POINT up. That is exact for a slot's offset under 2^SLOT_POINT. */
+enum { SLOT_POINT = 18 };
+
 static inline uint16_t slot_inverse(uint32_t size) {
-  return (uint16_t)(32768 / (size / 8) + 1);
+  return (uint16_t)((1U << SLOT_POINT) / size + 1);
 }
 
-/* The index of the slot that starts `offset` bytes, under 64 KiB, past the first. */
 static SNUG_HOT uint32_t slot_index(uint32_t offset, uint32_t inverse) {
-  return offset * inverse >> 18;
+  return offset * inverse >> SLOT_POINT;
 }
 
 /* How many bytes of slots a class should add when it has `slabs` slabs. Each

@@ -23,10 +23,11 @@ static bool visit_bytes(const struct walk *walk, snug_block_kind kind, uint32_t 
 static bool visit_slab(const struct walk *walk, uint32_t block, uint32_t slab) {
   const struct segment *segment = &walk->heap->segment;
   const struct slab *descriptor = slab_at(segment, slab);
-  uint32_t slot_size = slab_slot_size(descriptor), end = block + block_size(segment, block);
+  uint32_t slot_size = (uint32_t)slab_slot_size(descriptor),
+           end = block + block_size(segment, block);
   if (!visit_bytes(walk, SNUG_BLOCK_SLAB, block - TAG_BYTES, TAG_BYTES))
     return false;
-  for (uint32_t index = 0; index < descriptor->slots; index++) {
+  for (uint32_t index = 0; index < slab_slots(descriptor); index++) {
     bool is_free = descriptor->free & slot_bit(index);
     snug_block slot = describe(walk, is_free ? SNUG_BLOCK_FREE_SLOT : SNUG_BLOCK_USED_SLOT,
                                block + index * slot_size, slot_size);
@@ -48,7 +49,8 @@ static void describe_links(const struct segment *segment, uint32_t offset, snug_
 static bool visit_block(const struct walk *walk, uint32_t offset) {
   const struct segment *segment = &walk->heap->segment;
   const snug_strategy *strategy = walk->heap->config->strategy;
-  uint32_t size = block_size(segment, offset), slab = strategy ? 0 : slab_holding(segment, offset);
+  uint32_t size = block_size(segment, offset),
+           slab = strategy ? 0 : (uint32_t)slot_at(segment, offset).name;
   bool used = block_is_used(segment, offset);
   if (slab)
     return visit_slab(walk, offset, slab);
@@ -61,7 +63,7 @@ static bool visit_block(const struct walk *walk, uint32_t offset) {
   block.usable = strategy_usable(segment, size);
   if (strategy && strategy->describe)
     strategy->describe(segment, offset, &block);
-  if (!strategy && !used)
+  if (!strategy && !used && offset != tuned_of(segment)->bins.newest)
     describe_links(segment, offset, &block);
   return walk->visit(walk->context, &block);
 }

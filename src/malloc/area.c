@@ -21,11 +21,13 @@ static SNUG_HOT struct area *area_from(const struct segment *segment) {
 }
 
 static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
-  bins_add(segment, &area_from(segment)->bins, block, size);
+  (void)size;
+  bins_add(segment, &area_from(segment)->bins, block);
 }
 
 static SNUG_HOT void index_remove(struct segment *segment, uint32_t block) {
-  if (unlikely(!list_is_sound(segment, block) || !block_size_is_sound(segment, block) ||
+  if (unlikely((block != area_from(segment)->bins.newest && !list_is_sound(segment, block)) ||
+               !block_size_is_sound(segment, block) ||
                *block_footer_before(segment, block + block_size(segment, block)) !=
                    block_size(segment, block)))
     report_misuse(SNUG_CORRUPT_HEAP, segment_at(segment, block));

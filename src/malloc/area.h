@@ -17,7 +17,7 @@
 #define SNUG_SHARED_TAGS
 
 enum {
-  BIN_BITS = 3,      /* more: a closer fit and shorter searches, for more lists to keep warm */
+  FINE_BINS = 176,   /* up to the largest block that an area holds */
   BIN_CANDIDATES = 4 /* more: a closer fit, for more cache misses */
 };
 

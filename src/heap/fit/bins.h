@@ -1,27 +1,39 @@
 /* The default index: a list of free blocks for each range of sizes, under a
  * bitmap of the lists that have any.
  *
- * Each power of two is divided into 2^BIN_BITS ranges, as in a floating-point
- * number. A search takes the best of the first BIN_CANDIDATES blocks on the
- * request's own list or, failing that, on the next list that has any: nearly a
- * best fit, in bounded time. The includer defines both constants. */
+ * Each power of two is divided into 8 ranges, as in a floating-point number; from
+ * FINE_BINS on, into 2. A search takes the best of the first BIN_CANDIDATES blocks
+ * on the request's own list or, failing that, the first on the next list that has any:
+ * nearly a best fit, in bounded time. The includer defines both constants.
+ *
+ * The newest free block waits outside the lists. It is the likeliest to be merged
+ * or cut again, and then no list is touched at all. */
 #ifndef SNUG_BINS_H
 #define SNUG_BINS_H
 
 #include "../list.h"
 
-enum { BIN_COUNT = (30 - BIN_BITS) << BIN_BITS, BIN_WORDS = BIN_COUNT / 64 + 1 };
+enum {
+  BIN_BITS = 3,
+  CLOSE_FIT = 128, /* a search ends at a block within 1/128 of the size: sooner, for a looser fit */
+  BIN_COUNT = FINE_BINS + (((30 - BIN_BITS) << BIN_BITS) - FINE_BINS) / 4,
+  BIN_WORDS = BIN_COUNT / 64 + 1
+};
 
 struct SNUG_OVERLAY bins {
   uint64_t filled[BIN_WORDS];
+  uint32_t newest;
   uint32_t heads; /* the offset of the lists' heads */
   uint16_t count; /* how many heads there are */
-  uint16_t shift; /* a small heap makes do with one list for 2^shift ranges */
+  uint8_t shift;  /* a small heap makes do with one list for 2^shift ranges */
 };
 
 static SNUG_HOT uint32_t bin_of(uint32_t size, uint32_t shift) {
   uint32_t exponent = highest_bit(size | 8U << BIN_BITS) - BIN_BITS;
-  return (((exponent - 3) << BIN_BITS) + (size >> exponent)) >> shift;
+  uint32_t bin = ((exponent - 3) << BIN_BITS) + (size >> exponent);
+  if (unlikely(bin > FINE_BINS))
+    bin = FINE_BINS + (bin - FINE_BINS) / 4;
+  return bin >> shift;
 }
 
 static SNUG_HOT uint32_t bin_head(const struct bins *bins, uint32_t bin) {
@@ -32,68 +44,82 @@ static SNUG_HOT uint32_t bin_head(const struct bins *bins, uint32_t bin) {
 static inline void bins_init(struct segment *segment, struct bins *bins, uint32_t heads,
                              uint32_t count, uint32_t shift) {
   memset(bins->filled, 0, sizeof bins->filled);
+  bins->newest = 0;
   bins->heads = heads;
   bins->count = (uint16_t)count;
-  bins->shift = (uint16_t)shift;
+  bins->shift = (uint8_t)shift;
   for (uint32_t bin = 0; bin < count; bin++)
     list_write(segment, bin_head(bins, bin), 0);
 }
 
-static SNUG_HOT void bins_add(struct segment *segment, struct bins *bins, uint32_t block,
-                              uint32_t size) {
-  uint32_t bin = bin_of(size, bins->shift);
-  list_insert(segment, bin_head(bins, bin), block);
-  bins->filled[bin / 64] |= (uint64_t)1 << bin % 64;
+static SNUG_HOT void bins_add(struct segment *segment, struct bins *bins, uint32_t block) {
+  uint32_t older = bins->newest;
+  bins->newest = block;
+  if (older) {
+    uint32_t bin = bin_of(block_size(segment, older), bins->shift);
+    list_insert(segment, bin_head(bins, bin), older);
+    bins->filled[bin / 64] |= (uint64_t)1 << bin % 64;
+  }
 }
 
 static SNUG_HOT void bins_remove(struct segment *segment, struct bins *bins, uint32_t block) {
-  uint32_t bin = (list_back(segment, block) - bins->heads) / 4;
-  bool emptied = !list_next(segment, block) & (bin < bins->count);
+  if (block == bins->newest) {
+    bins->newest = 0;
+    return;
+  }
+  uint32_t bin = (list_back(segment, block) - bins->heads) / 4, next = list_next(segment, block);
   list_remove(segment, block);
-  bins->filled[bin / 64 % BIN_WORDS] &= ~((uint64_t)emptied << bin % 64);
+  if (!next && bin < bins->count)
+    bins->filled[bin / 64] &= ~((uint64_t)1 << bin % 64);
 }
 
 /* The first list from `bin` on that has blocks, or BIN_COUNT. */
 static SNUG_HOT uint32_t bins_next_filled(const struct bins *bins, uint32_t bin) {
-  uint32_t at = bin / 64;
-  uint64_t filled = bins->filled[at] & ~(uint64_t)0 << bin % 64;
-  while (!filled) {
-    if (++at == BIN_WORDS)
-      return BIN_COUNT;
-    filled = bins->filled[at];
-  }
-  return 64 * at + lowest_bit(filled);
-}
-
-/* The candidate on a list that exceeds `size` by least, or 0 if none fits. */
-static SNUG_HOT uint32_t bins_best(const struct segment *segment, uint32_t head, uint32_t size) {
-  uint32_t best = 0, least = 0 - size; /* a block that is too small wraps to this or more */
-  uint32_t block = list_next(segment, head), left = BIN_CANDIDATES;
-  do {
-    uint32_t excess = block_size(segment, block) - size;
-    best = excess < least ? block : best;
-    least = excess < least ? excess : least;
-    block = list_next(segment, block);
-  } while (least && block - 1 < segment->top && --left);
-  return best;
+  uint64_t filled = bins->filled[bin / 64] >> bin % 64;
+  if (filled)
+    return bin + lowest_bit(filled);
+  for (uint32_t at = bin / 64 + 1; at < BIN_WORDS; at++)
+    if (bins->filled[at])
+      return 64 * at + lowest_bit(bins->filled[at]);
+  return BIN_COUNT;
 }
 
 static SNUG_HOT uint32_t bins_find(const struct segment *segment, const struct bins *bins,
                                    uint32_t size) {
-  /* At most twice round: every block on a later list fits. */
-  for (uint32_t bin = bin_of(size, bins->shift);; bin++) {
-    bin = bins_next_filled(bins, bin);
-    if (bin == BIN_COUNT)
-      return 0;
-    uint32_t block = bins_best(segment, bin_head(bins, bin), size);
-    if (block)
-      return block;
+  /* What the best block has beyond `size`. For one too small, that wraps to -size or more. */
+  uint32_t best = 0, least = 0 - size;
+  if (bins->newest && block_size(segment, bins->newest) >= size) {
+    best = bins->newest;
+    least = block_size(segment, best) - size;
+    if (least < MIN_BLOCK)
+      return best;
   }
+  uint32_t own = bin_of(size, bins->shift), bin = bins_next_filled(bins, own);
+  if (bin == own) {
+    uint32_t block = list_next(segment, bin_head(bins, bin)), left = BIN_CANDIDATES;
+    bool found = false;
+    do {
+      uint32_t excess = block_size(segment, block) - size;
+      if (excess < least) {
+        if (excess <= size / CLOSE_FIT)
+          return block;
+        best = block, least = excess, found = true;
+      }
+      block = list_next(segment, block);
+    } while (block - 1 < segment->top && --left);
+    if (found)
+      return best;
+    bin = bins_next_filled(bins, bin + 1);
+  }
+  if (bin == BIN_COUNT)
+    return best;
+  uint32_t block = list_next(segment, bin_head(bins, bin));
+  return block_size(segment, block) - size < least ? block : best;
 }
 
 /* The largest size for which a search succeeds. */
 static inline uint32_t bins_largest(const struct segment *segment, const struct bins *bins) {
-  uint32_t bin = bins->count - 1U, largest = 0;
+  uint32_t bin = bins->count - 1U, largest = bins->newest ? block_size(segment, bins->newest) : 0;
   while (bin && !list_next(segment, bin_head(bins, bin)))
     bin--;
   uint32_t block = bin_head(bins, bin);

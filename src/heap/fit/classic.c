@@ -25,7 +25,7 @@ static SNUG_HOT uint32_t index_find(struct segment *segment, uint32_t size) {
 }
 
 static SNUG_HOT bool engine_extend(struct segment *segment, uint32_t missing) {
-  return snug_segment_extend(heap_of(segment), missing);
+  return heap_extend(heap_of(segment), missing);
 }
 
 static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting setting) {

@@ -7,8 +7,8 @@
  *
  * It can start anywhere and fill any hole. To tell a slot from a tagged block
  * by its address, the map has an entry for every GRANULE bytes of the segment:
- * the distance from that point up to the descriptor of the slab that lies over
- * it, or 0. A slab's slots span a granule or more, so the slab of a slot is
+ * the distance from that point up to the last slot's last byte in the slab that lies over
+ * it, which is odd; or 0. A slab's slots span a granule or more, so the slab of a slot is
  * found from one of the two points on either side of it. */
 #ifndef SNUG_FIT_SNUG_H
 #define SNUG_FIT_SNUG_H
@@ -16,47 +16,31 @@
 #include "../control.h"
 #include "../slots.h"
 
-#ifndef X_BITS
-#define X_BITS 2
-#endif
-#ifndef X_CAND
-#define X_CAND 8
-#endif
-#ifndef X_GRAN
-#define X_GRAN 512
-#endif
-#ifndef X_SLOT
-#define X_SLOT 128
-#endif
-#ifndef X_ENTRY
-#define X_ENTRY uint8_t
-#endif
 enum {
-  BIN_BITS = X_BITS,       /* more: a closer fit and shorter searches, for a larger table */
-  BIN_CANDIDATES = X_CAND, /* more: a closer fit, for a longer worst case */
-  GRANULE = X_GRAN,        /* less: smaller slabs for classes in little demand, for a larger map */
-  MAX_SLOT = X_SLOT,       /* above this a tag costs less than a slab's unused slots */
-  SLAB_BYTES = 20          /* of struct slab, without its padding */
+  FINE_BINS = 96,     /* up to 256 KiB; more: a closer fit, for a larger table */
+  BIN_CANDIDATES = 4, /* more: a closer fit, for a longer worst case */
+  GRANULE = 512,      /* less: smaller slabs for classes in little demand, for a larger map */
+  MAX_SLOT = 256,     /* above this a tag costs less than a slab's unused slots */
+  MAX_SPAN = 4096,    /* more: fewer descriptors, for slabs that empty less often */
+  SLAB_BYTES = 20     /* of struct slab, without its padding */
 };
 
 #include "bins.h"
 
-typedef X_ENTRY SNUG_OVERLAY map_entry; /* in units of 8 bytes */
-
-enum { MAX_SPAN = sizeof(map_entry) == 1 ? 255 * 8 : 16384 };
-
 struct SNUG_OVERLAY slab {
-  uint32_t links[2]; /* among the slabs of its class that have a free slot */
+  /* Among the slabs of its class that have a free slot. The first has no `previous`. */
+  uint32_t next, previous;
   slot_bits free;
-  uint16_t inverse;
+  uint16_t span;   /* of all its slots */
   uint8_t eighths; /* the size of a slot, in units of 8 bytes */
-  uint8_t slots;
+  uint8_t missing; /* how many slots it has fewer than 64 */
 };
 
 struct SNUG_OVERLAY size_class {
-  uint32_t partial; /* the head of the list of slabs with a free slot */
-  uint16_t slabs;   /* how many it has, modulo 65536: only sizes the next one */
-  uint16_t demand;  /* about how many of its live blocks have tags */
+  uint32_t partial; /* the first slab with a free slot */
+  uint16_t inverse; /* see slots.h */
+  uint8_t slabs;    /* how many it has, as far as that sizes the next one */
+  uint8_t demand;   /* how many of its requests got a tagged block */
 };
 
 struct SNUG_OVERLAY slab_table {
@@ -69,8 +53,8 @@ struct SNUG_OVERLAY slab_table {
 struct SNUG_OVERLAY tuned {
   snug_heap heap;
   struct bins bins;
-  uint32_t table;    /* the slab table, with the bins' heads after it; or 0 */
-  uint32_t max_slot; /* 0 without a table */
+  uint32_t table;    /* the slab table, with the bins' heads after it */
+  uint32_t max_slot; /* 0 if there is no slab table */
   uint32_t map;      /* a block of its own, while there are slabs */
   uint32_t mapped;   /* the offsets below this have entries on both sides */
   uint32_t blocks;   /* tagged blocks of the caller's, and slabs */
@@ -88,27 +72,25 @@ static SNUG_HOT struct slab_table *slab_table(const struct segment *segment) {
   return (struct slab_table *)segment_at(segment, tuned_of(segment)->table);
 }
 
-static SNUG_HOT struct size_class *class_of(const struct segment *segment, uint32_t slot_size) {
-  return &slab_table(segment)->classes[(size_t)slot_size / 8 - 1];
-}
-
-/* The offset of the head of a class's list. */
-static SNUG_HOT uint32_t class_head(const struct segment *segment, uint32_t slot_size) {
-  return (uint32_t)segment_offset(segment, class_of(segment, slot_size));
+/* There is a class for every 8 bytes, and a class takes 8 bytes. */
+static SNUG_HOT struct size_class *class_of(const struct segment *segment, size_t slot_size) {
+  return (struct size_class *)((char *)slab_table(segment)->classes + slot_size) - 1;
 }
 
 /* A slab is named by the offset of its descriptor. */
-static SNUG_HOT struct slab *slab_at(const struct segment *segment, uint32_t slab) {
+static SNUG_HOT struct slab *slab_at(const struct segment *segment, size_t slab) {
   return (struct slab *)segment_at(segment, slab);
 }
 
-static SNUG_HOT uint32_t slab_slot_size(const struct slab *slab) {
-  return slab->eighths * 8U;
+static SNUG_HOT uint32_t slab_slots(const struct slab *slab) {
+  return SLOTS_PER_WORD - (uint32_t)slab->missing;
 }
 
-static SNUG_HOT uint32_t slab_span(const struct slab *slab) {
-  return slab->slots * slab_slot_size(slab);
+static SNUG_HOT size_t slab_slot_size(const struct slab *slab) {
+  return (size_t)slab->eighths * 8;
 }
+
+typedef uint16_t SNUG_OVERLAY map_entry;
 
 static SNUG_HOT map_entry *map_at(const struct segment *segment, uint32_t map) {
   return (map_entry *)segment_at(segment, map);
@@ -118,6 +100,11 @@ static inline uint32_t map_entries(const struct segment *segment, uint32_t map) 
   return map ? (block_size(segment, map) - TAG_BYTES) / (uint32_t)sizeof(map_entry) : 0;
 }
 
+/* What the map holds at `entry` for a slab that lies over that point. */
+static SNUG_HOT map_entry map_value(uint32_t entry, uint32_t slab) {
+  return (map_entry)(slab - 1 - entry * GRANULE);
+}
+
 /* Whether `block` is the table or a map. */
 static SNUG_HOT bool tuned_owns(const struct segment *segment, uint32_t block) {
   const struct tuned *tuned = tuned_of(segment);
@@ -125,17 +112,26 @@ static SNUG_HOT bool tuned_owns(const struct segment *segment, uint32_t block) {
          (tuned->max_slot && block == slab_table(segment)->next_map);
 }
 
-/* The slab whose slots hold `offset`, or 0. */
-static SNUG_HOT uint32_t slab_holding(const struct segment *segment, size_t offset) {
+/* Where an offset is in a slab. */
+struct slot {
+  struct slab *slab; /* NULL if it is among the slots of none */
+  size_t name;       /* the slab's, or 0 */
+  size_t past_first;
+};
+
+static SNUG_HOT struct slot slot_at(const struct segment *segment, size_t offset) {
+  struct slot slot = {NULL, 0, 0};
   if (!FULL_BUILD || offset >= tuned_of(segment)->mapped)
-    return 0;
+    return slot;
   const map_entry *entry = map_at(segment, tuned_of(segment)->map) + offset / GRANULE;
-  uint32_t point = (uint32_t)offset / GRANULE * GRANULE;
-  if (!(entry[0] | entry[1]))
-    return 0;
-  uint32_t below = point + entry[0] * 8U, above = point + GRANULE + entry[1] * 8U;
-  uint32_t slab = offset < below || !entry[1] ? below : above;
-  return slab - 1 - offset < slab_span(slab_at(segment, slab)) ? slab : 0;
+  size_t past_point = offset % GRANULE;
+  size_t reach = if_below(past_point, entry[0], entry[0], (size_t)entry[1] + GRANULE);
+  if (!(reach & 1))
+    return slot;
+  size_t to_end = reach + 1 - past_point, span = slab_at(segment, offset + to_end)->span;
+  if (to_end <= span)
+    slot = (struct slot){slab_at(segment, offset + to_end), offset + to_end, span - to_end};
+  return slot;
 }
 
 #endif

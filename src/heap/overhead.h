@@ -1,0 +1,115 @@
+/* What the default strategy keeps in the heap for itself, and its table: the
+ * slabs' classes, then the heads of the bins. Part of fit/snug.c, whose engine
+ * it uses.
+ *
+ * A heap of fixed size has a table to suit that size in its control block. One
+ * that grows starts with a single list and no slabs, and allocates its table
+ * once it has enough blocks to need one. */
+#ifndef SNUG_OVERHEAD_H
+#define SNUG_OVERHEAD_H
+
+#include "fit/snug.h"
+
+enum {
+  /* Later: a small heap pays for no table; but its one list is searched only so far. */
+  BLOCKS_FOR_TABLE = 16,
+  /* A fixed heap spends at most 1/64 of itself on bins, and has a class for
+   * each size of which it could hold 512. */
+  BINS_SHARE = 64,
+  SLOTS_FOR_CLASS = 512,
+  BUILTIN_TABLE = offsetof(struct tuned, blocks) + sizeof(uint32_t)
+};
+
+static SNUG_APART uint32_t overhead_alloc(struct segment *segment, uint32_t bytes) {
+  uint32_t block = engine_alloc(segment, engine_size_for(segment, bytes));
+  if (block)
+    heap_of(segment)->overhead += block_size(segment, block);
+  return block;
+}
+
+static inline void overhead_free(struct segment *segment, uint32_t block) {
+  if (block) {
+    heap_of(segment)->overhead -= block_size(segment, block);
+    engine_discard(segment, block);
+  }
+}
+
+struct table_shape {
+  uint32_t max_slot, bins, shift;
+};
+
+static inline struct table_shape table_shape(uint32_t size) {
+  uint32_t max_slot = size / SLOTS_FOR_CLASS < MAX_SLOT ? size / SLOTS_FOR_CLASS & ~7U : MAX_SLOT;
+  uint32_t shift = 0;
+  while (4 * bin_of(size, shift) > size / BINS_SHARE)
+    shift++;
+  struct table_shape shape = {FULL_BUILD ? max_slot : 0, bin_of(size, shift) + 1, shift};
+  return shape;
+}
+
+/* `fixed_size` is 0 for a heap that grows. */
+static inline struct table_shape builtin_shape(uint32_t fixed_size) {
+  struct table_shape one_list = {0, 1, 16};
+  return FULL_BUILD && !fixed_size ? one_list : table_shape(fixed_size ? fixed_size : UINT32_MAX);
+}
+
+/* Where in the table the heads are. */
+static inline uint32_t table_heads(struct table_shape shape) {
+  return shape.max_slot ? (uint32_t)sizeof(struct slab_table) + shape.max_slot : 0;
+}
+
+static inline uint32_t table_bytes(struct table_shape shape) {
+  return table_heads(shape) + 4 * shape.bins;
+}
+
+static inline void table_install(struct segment *segment, uint32_t table,
+                                 struct table_shape shape) {
+  struct tuned *tuned = tuned_of(segment);
+  tuned->table = table;
+  tuned->max_slot = shape.max_slot & ~segment->mask;
+  memset(slab_table(segment), 0, table_heads(shape));
+  bins_init(segment, &tuned->bins, table + table_heads(shape), shape.bins, shape.shift);
+}
+
+/* Free blocks never touch, so there are no more of them to move than `blocks`.
+ * Returns `pointer`, so that malloc can end with this call. */
+static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
+  struct bins *bins = &tuned_of(segment)->bins;
+  struct table_shape shape = table_shape(UINT32_MAX);
+  uint32_t table = overhead_alloc(segment, table_bytes(shape));
+  if (table) {
+    bins_add(segment, bins, 0);
+    uint32_t block = list_next(segment, BUILTIN_TABLE);
+    table_install(segment, table, shape);
+    for (uint32_t next; block; block = next) {
+      next = list_next(segment, block);
+      bins_add(segment, bins, block);
+    }
+  }
+  return pointer;
+}
+
+/* Counts a new tagged block of the caller's, and returns its address. */
+static SNUG_HOT void *count_new_block(struct segment *segment, uint32_t block) {
+  struct tuned *tuned = tuned_of(segment);
+  heap_count_used(&tuned->heap, block_size(segment, block));
+  tuned->blocks++;
+  /* A source that refuses the table is asked again for as many blocks more. */
+  if (FULL_BUILD && unlikely(!tuned->max_slot) && tuned->heap.grows &&
+      tuned->table == BUILTIN_TABLE && tuned->blocks - BLOCKS_FOR_TABLE < BLOCKS_FOR_TABLE)
+    return table_make(segment, segment_at(segment, block));
+  return segment_at(segment, block);
+}
+
+static SNUG_COLD void table_drop(struct segment *segment) {
+  overhead_free(segment, tuned_of(segment)->table);
+  snug_default_reset(heap_of(segment));
+}
+
+static SNUG_HOT void count_freed_block(struct segment *segment) {
+  struct tuned *tuned = tuned_of(segment);
+  if (unlikely(!--tuned->blocks && tuned->table != BUILTIN_TABLE) && FULL_BUILD)
+    table_drop(segment);
+}
+
+#endif

@@ -1,0 +1,134 @@
+/* The region heap's slabs, as fit/snug.h lays them out: when one is made, how
+ * large, and its slots' coming and going. Part of fit/snug.c, whose engine it uses. */
+#ifndef SNUG_SLABS_H
+#define SNUG_SLABS_H
+
+#include "slab_map.h"
+
+enum {
+  /* A class gets slabs after this many tagged blocks, and DEMAND_PER_16 more for
+   * every 16 bytes of its size. Sooner is faster; later wastes fewer half-empty slabs. */
+  BASE_DEMAND = 16,
+  DEMAND_PER_16 = 3,
+  /* Tagged blocks that follow a slab's release, so that one block allocated and
+   * freed in a loop does not make and release a slab each time. */
+  DEMAND_HYSTERESIS = 8,
+  SLAB_STEP = 128 /* each slab of a class is this much larger than the last */
+};
+
+static SNUG_HOT size_t slot_size_for(const struct segment *segment, size_t bytes) {
+  return ((bytes - 1) | segment->mask) + 1;
+}
+
+static SNUG_HOT uint32_t demand_for_slabs(size_t slot_size) {
+  return BASE_DEMAND + (uint32_t)slot_size * DEMAND_PER_16 / 16;
+}
+
+/* Counts a request that found no free slot, and says if it should get a new slab. */
+static SNUG_HOT bool class_wants_slab(struct size_class *class, size_t slot_size) {
+  if (class->demand >= demand_for_slabs(slot_size))
+    return true;
+  class->demand++;
+  return false;
+}
+
+/* From a class that has a free slot. */
+static SNUG_HOT void *slot_alloc(struct segment *segment, struct size_class *class,
+                                 size_t slot_size) {
+  size_t name = class->partial;
+  struct slab *slab = slab_at(segment, name);
+  size_t index = slots_take(&slab->free);
+  class->partial = (uint32_t)if_below(slab->free, 1, slab->next, name);
+  heap_count_used(heap_of(segment), (uint32_t)slot_size);
+  return (char *)slab - slab->span + index * slot_size;
+}
+
+/* Serves a request of `bytes` from a new slab or, while the map does not reach,
+ * with a tagged block. NULL if there is no room for a slab. */
+static SNUG_APART void *slab_make(struct segment *segment, size_t bytes) {
+  uint32_t slot_size = (uint32_t)slot_size_for(segment, bytes);
+  struct size_class *class = class_of(segment, slot_size);
+  uint32_t least = (GRANULE + slot_size - 1) / slot_size;
+  uint32_t slots = slots_wanted(class->slabs, GRANULE, SLAB_STEP, MAX_SPAN) / slot_size;
+  slots = slots < least ? least : slots < SLOTS_PER_WORD ? slots : SLOTS_PER_WORD;
+
+  /* A hole too small for the slab that is wanted still beats growing the heap. */
+  uint32_t own = engine_size_for(segment, SLAB_BYTES);
+  uint32_t block = engine_find(segment, least * slot_size + own);
+  if (block && block_size(segment, block) - own < slots * slot_size)
+    slots = (block_size(segment, block) - own) / slot_size;
+  uint32_t span = slots * slot_size;
+  if (!(block = engine_cut(segment, block, span + own)))
+    return NULL;
+  if (block + span > tuned_of(segment)->mapped && !map_extend(segment, block + span)) {
+    engine_shrink(segment, block, engine_size_for(segment, bytes));
+    return count_new_block(segment, block);
+  }
+
+  struct slab *slab = slab_at(segment, class->partial = block + span);
+  slab->next = 0;
+  slab->free = slots_all(slots);
+  slab->span = (uint16_t)span;
+  slab->eighths = (uint8_t)(slot_size / 8);
+  slab->missing = (uint8_t)(SLOTS_PER_WORD - slots);
+  map_write(segment, block, block + span, true);
+  class->inverse = slot_inverse(slot_size);
+  class->slabs = (uint8_t)(class->slabs + (class->slabs < UINT8_MAX));
+  slab_table(segment)->slabs++;
+  tuned_of(segment)->blocks++;
+  heap_of(segment)->overhead += block_size(segment, block) - span;
+  return slot_alloc(segment, class, slot_size);
+}
+
+static SNUG_APART void slab_release(struct segment *segment, uint32_t name) {
+  const struct slab *slab = slab_at(segment, name);
+  struct size_class *class = class_of(segment, slab_slot_size(slab));
+  uint32_t block = name - slab->span;
+  class->slabs = (uint8_t)(class->slabs - (class->slabs > 0));
+  class->demand =
+      (uint8_t)(class->slabs ? demand_for_slabs(slab_slot_size(slab)) - DEMAND_HYSTERESIS : 0);
+  if (class->partial == name) {
+    class->partial = slab->next;
+  } else {
+    slab_at(segment, slab->previous)->next = slab->next;
+    slab_at(segment, slab->next)->previous = slab->previous;
+  }
+  /* A second free of a slot will now read a tag before it. */
+  for (size_t size = slab_slot_size(slab), slot = block + size; slot < name; slot += size)
+    block_erase(segment, slot);
+  map_write(segment, block, name, false);
+  heap_of(segment)->overhead += slab->span;
+  overhead_free(segment, block);
+  if (!--slab_table(segment)->slabs)
+    map_drop(segment);
+  count_freed_block(segment);
+}
+
+/* Gives the bit of a live slot, or returns what is wrong with the address. */
+static SNUG_HOT int slot_misuse(const struct segment *segment, struct slot slot, uint64_t *bit) {
+  size_t slot_size = slab_slot_size(slot.slab);
+  uint32_t index = slot_index((uint32_t)slot.past_first, class_of(segment, slot_size)->inverse);
+  *bit = slot_bit(index);
+  if (unlikely(index * slot_size != slot.past_first))
+    return SNUG_INVALID_POINTER;
+  return unlikely(slot.slab->free & *bit) ? SNUG_DOUBLE_FREE : 0;
+}
+
+static SNUG_HOT void slot_release(struct segment *segment, struct slot slot, uint64_t bit) {
+  struct slab *slab = slot.slab;
+  size_t slot_size = slab_slot_size(slab);
+  struct size_class *class = class_of(segment, slot_size);
+  uint64_t was_free = slab->free;
+  bool emptied = !(~(was_free | bit) << slab->missing);
+  slab->free = was_free | bit;
+  /* A slab that was full goes to the front of its list. */
+  size_t first = class->partial;
+  slab->next = (uint32_t)if_below(was_free, 1, first, slab->next);
+  class->partial = (uint32_t)if_below(was_free, 1, slot.name, first);
+  slab_at(segment, first)->previous = (uint32_t)slot.name;
+  heap_of(segment)->used -= (uint32_t)slot_size;
+  if (unlikely(emptied))
+    slab_release(segment, (uint32_t)slot.name);
+}
+
+#endif
