@@ -121,7 +121,9 @@ static SNUG_HOT size_t checked_usable(const void *block, uint32_t entry) {
   uint32_t offset = area_offset(block);
   if (unlikely(entry ? !entry_has_slot(entry, block)
                      : offset % ALIGNMENT || offset < area->segment.first))
-    report_misuse(SNUG_INVALID_POINTER, block);
+    report_misuse(entry && entry_has_slot(entry - LENT_FRAME, block) ? SNUG_DOUBLE_FREE
+                                                                     : SNUG_INVALID_POINTER,
+                  block);
   if (unlikely(block_has_key(block)))
     confirm_live(block);
   if (entry)

@@ -20,17 +20,26 @@ static SNUG_HOT struct area *area_from(const struct segment *segment) {
   return (struct area *)segment;
 }
 
-static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
-  (void)size;
-  bins_add(segment, &area_from(segment)->bins, block);
-}
-
-static SNUG_HOT void index_remove(struct segment *segment, uint32_t block) {
-  if (unlikely((block != area_from(segment)->bins.newest && !list_is_sound(segment, block)) ||
-               !block_size_is_sound(segment, block) ||
+/* The newest free block is on no list. It links to itself, so that a write to it shows too. */
+static SNUG_HOT void check_free_block(const struct segment *segment, uint32_t block) {
+  if (unlikely(!list_is_sound(segment, block) || !block_size_is_sound(segment, block) ||
                *block_footer_before(segment, block + block_size(segment, block)) !=
                    block_size(segment, block)))
     report_misuse(SNUG_CORRUPT_HEAP, segment_at(segment, block));
+}
+
+static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
+  (void)size;
+  struct bins *bins = &area_from(segment)->bins;
+  if (bins->newest)
+    check_free_block(segment, bins->newest);
+  bins_add(segment, bins, block);
+  list_write(segment, block, block);
+  list_write(segment, (size_t)block + 4, block);
+}
+
+static SNUG_HOT void index_remove(struct segment *segment, uint32_t block) {
+  check_free_block(segment, block);
   bins_remove(segment, &area_from(segment)->bins, block);
 }
 

@@ -27,9 +27,13 @@ enum {
   LONE_MEDIUM_BYTES = 64 * 1024, /* the only thread pays for no lock, and gains less */
   /* Those bytes hold for this many threads; more share the same total. */
   FULL_CACHES = 8,
-  /* A flush that all but empties this many bytes of slabs shows that each cached
-   * block would keep a slab from being released. The class then goes uncached. */
-  PINNED_BYTES = 128 * 1024
+  /* A thread that only frees, and to many slabs, would end with each cached block
+   * keeping a slab from being released. After so many bytes it closes each stack
+   * that runs over, and later all; a malloc of the class opens it again. Closed
+   * stacks share one short one. */
+  CLOSE_SOME_BYTES = 128 * 1024,
+  CLOSE_ALL_BYTES = 1024 * 1024,
+  DRAIN_STACK = 32
 };
 
 static void *const empty_stack[2];
@@ -39,13 +43,13 @@ static void *const empty_stack[2];
 const struct cache no_cache = {.top = EMPTY_STACKS, .limit = EMPTY_STACKS, .base = EMPTY_STACKS};
 THREAD_LOCAL struct cache *own_cache = (struct cache *)&no_cache;
 
-static size_t stack_capacity(const struct cache *cache, size_t stack) {
-  return (size_t)(cache->limit[stack] - cache->base[stack]);
-}
-
 static size_t share_of(size_t bytes) {
   size_t caches = threads_with_cache();
   return caches <= FULL_CACHES ? bytes : bytes * FULL_CACHES / caches;
+}
+
+static SNUG_HOT void count_medium(struct cache *cache, size_t bytes) {
+  relaxed_store(&cache->medium_bytes, relaxed_load(&cache->medium_bytes) + bytes);
 }
 
 /* Gives a stack another capacity, which its blocks fit in; or leaves it, for want of memory. */
@@ -61,87 +65,129 @@ static SNUG_COLD void stack_resize(struct cache *cache, size_t stack, size_t cap
   lock_take(&threads_lock);
   cache->base[stack] = base;
   cache->limit[stack] = base + capacity;
+  cache->capacity[stack] = (uint16_t)capacity;
   relaxed_store(&cache->top[stack], base + count);
   lock_leave(&threads_lock);
   if (old != no_cache.base[stack])
     threads_free(old - 1);
 }
 
-/* Doubles a class's stack if it may be larger, and halves it if it must not be
- * so large and its blocks fit. */
-static void stack_adapt(struct cache *cache, size_t class) {
-  size_t capacity = stack_capacity(cache, class), size = class * ALIGNMENT;
+/* For a class's stack that is at most half full: doubles it if it may be larger,
+ * and halves it if it must not be so large. */
+static SNUG_HOT void stack_adapt(struct cache *cache, size_t class) {
+  size_t capacity = cache->capacity[class], held = capacity * class * ALIGNMENT;
   size_t bytes = share_of(STACK_BYTES);
-  if (capacity < MIN_STACK || (2 * capacity <= MAX_STACK && 2 * capacity * size <= bytes))
+  if (capacity < MIN_STACK || (2 * capacity <= MAX_STACK && 2 * held <= bytes))
     stack_resize(cache, class, at_least(2 * capacity, MIN_STACK));
-  else if (capacity > MIN_STACK && capacity * size > bytes &&
-           cache_count(cache, class) < capacity / 2)
+  else if (capacity > MIN_STACK && held > bytes)
     stack_resize(cache, class, capacity / 2);
 }
 
-/* Frees the `count` oldest blocks of a stack; returns what slabs_give does. */
-static size_t stack_flush(struct cache *cache, size_t stack, size_t count) {
+/* Frees the `count` oldest blocks of a stack, and says if they were scattered. */
+static bool stack_flush(struct cache *cache, size_t stack, size_t count) {
   void **base = cache->base[stack];
-  size_t rest = cache_count(cache, stack) - count, thinned = 0;
-  if (stack < CLASSES)
-    thinned = slabs_give(base, count);
-  else
+  size_t rest = cache_count(cache, stack) - count, runs = 0;
+  if (stack < CLASSES || stack == DRAIN) {
+    runs = slabs_give(base, count);
+  } else {
     for (size_t each = 0; each < count; each++) {
-      relaxed_store(&cache->medium_bytes,
-                    relaxed_load(&cache->medium_bytes) - tagged_size(base[each]));
+      count_medium(cache, 0 - (size_t)tagged_size(base[each]));
       arena_free(base[each]);
     }
-  memmove(base, base + count, rest * sizeof *base);
-  relaxed_store(&cache->top[stack], base + rest);
-  return thinned;
+  }
+  if (count) {
+    memmove(base, base + count, rest * sizeof *base);
+    relaxed_store(&cache->top[stack], base + rest);
+  }
+  return 4 * runs > count + 4;
 }
 
 static void stack_close(struct cache *cache, size_t stack) {
-  if (stack_capacity(cache, stack)) {
-    stack_flush(cache, stack, cache_count(cache, stack));
-    stack_resize(cache, stack, 0);
+  stack_flush(cache, stack, cache_count(cache, stack));
+  cache->limit[stack] = cache->base[stack];
+}
+
+static void count_scattered(struct cache *cache, size_t bytes) {
+  if (cache->scattered < CLOSE_ALL_BYTES && cache->scattered + bytes >= CLOSE_ALL_BYTES)
+    for (size_t class = 1; class < CLASSES; class ++)
+      stack_close(cache, class);
+  cache->scattered += bytes;
+}
+
+static void drain_flush(struct cache *cache) {
+  size_t bytes = 0, count = cache_count(cache, DRAIN);
+  for (size_t each = 0; each < count; each++) {
+    size_t class = entry_class(slab_entry(cache->base[DRAIN][each]));
+    relaxed_store(&cache->draining[class], 0);
+    bytes += class * ALIGNMENT;
   }
+  stack_flush(cache, DRAIN, count);
+  count_scattered(cache, bytes);
+}
+
+static bool drain_push(struct cache *cache, size_t class, void *block) {
+  if (!cache->capacity[DRAIN])
+    stack_resize(cache, DRAIN, at_least(share_of(DRAIN_STACK), 1));
+  else if (cache_count(cache, DRAIN) == cache->capacity[DRAIN])
+    drain_flush(cache);
+  if (!cache_push(cache, DRAIN, block))
+    return false;
+  relaxed_store(&cache->draining[class], (uint8_t)(relaxed_load(&cache->draining[class]) + 1));
+  return true;
 }
 
 void cache_empty(void) {
+  struct cache *cache = own_cache;
+  if (cache == &no_cache)
+    return;
+  drain_flush(cache);
   for (size_t stack = 0; stack < STACKS; stack++)
-    stack_close(own_cache, stack);
+    if (cache->capacity[stack]) {
+      stack_close(cache, stack);
+      stack_resize(cache, stack, 0);
+    }
+  cache->scattered = 0;
 }
 
 void *cache_alloc_slot(size_t class) {
   struct cache *cache = thread_cache();
-  if (cache) {
-    cache->draining[class] = false;
+  if (cache)
     stack_adapt(cache, class);
-  }
-  if (!cache || !stack_capacity(cache, class)) {
+  if (!cache || !cache->capacity[class]) {
     void *block = NULL;
     if (slabs_take(thread_arena(), class, &block + 1, 1))
       *block_key_at(block) = 0;
     return block;
   }
-  if (!cache_count(cache, class)) {
-    void **base = cache->base[class];
-    size_t wanted = stack_capacity(cache, class) / 2;
-    size_t count = slabs_take(thread_arena(), class, base + wanted, wanted);
-    if (count < wanted)
-      memmove(base, base + wanted - count, count * sizeof *base);
-    relaxed_store(&cache->top[class], base + count);
-  }
+  void **base = cache->base[class];
+  size_t wanted = cache->capacity[class] / 2U;
+  size_t count = slabs_take(thread_arena(), class, base + wanted, wanted);
+  if (count < wanted)
+    memmove(base, base + wanted - count, count * sizeof *base);
+  relaxed_store(&cache->top[class], base + count);
+  cache->limit[class] = base + cache->capacity[class];
+  cache->scattered = 0;
   return cache_pop(cache, class);
+}
+
+/* Makes room in a class's stack that is full, or closes it. */
+static void stack_overflow(struct cache *cache, size_t class) {
+  size_t half = cache->capacity[class] / 2U;
+  bool scattered = stack_flush(cache, class, half + (half > 0));
+  if (cache->scattered >= CLOSE_SOME_BYTES)
+    stack_close(cache, class);
+  else
+    stack_adapt(cache, class);
+  if (scattered)
+    count_scattered(cache, half * class * ALIGNMENT);
 }
 
 void cache_free_slot(size_t class, void *block) {
   struct cache *cache = thread_cache();
-  if (cache && !cache->draining[class]) {
-    stack_adapt(cache, class);
-    size_t count = cache_count(cache, class);
-    if (count && count == stack_capacity(cache, class) &&
-        stack_flush(cache, class, count / 2) >= PINNED_BYTES) {
-      cache->draining[class] = true;
-      stack_close(cache, class);
-    }
-    if (cache_push(cache, class, block))
+  if (cache) {
+    if (cache_count(cache, class) == cache->capacity[class])
+      stack_overflow(cache, class);
+    if (cache_push(cache, class, block) || drain_push(cache, class, block))
       return;
   }
   *block_key_at(block) = block_key(block);
@@ -159,10 +205,10 @@ void *cache_alloc_medium(uint32_t size) {
   size_t stack = medium_stack(size);
   /* The newest block of the request's own stack, if it fits; any of the next does. */
   void *block = relaxed_load(&cache->top[stack])[-1];
-  if ((!block || tagged_size(block) < size) && ++stack == STACKS)
+  if ((!block || tagged_size(block) < size) && ++stack == DRAIN)
     return NULL;
   if ((block = cache_pop(cache, stack)))
-    relaxed_store(&cache->medium_bytes, relaxed_load(&cache->medium_bytes) - tagged_size(block));
+    count_medium(cache, 0 - (size_t)tagged_size(block));
   return block;
 }
 
@@ -172,10 +218,10 @@ bool cache_free_medium(void *block, uint32_t size) {
   size_t most = ONLY_THREAD ? LONE_MEDIUM_BYTES : share_of(MEDIUM_BYTES);
   if (!cache || relaxed_load(&cache->medium_bytes) + size > most)
     return false;
-  if (unlikely(!stack_capacity(cache, stack)))
+  if (unlikely(!cache->capacity[stack]))
     stack_resize(cache, stack, MEDIUM_STACK);
   if (!cache_push(cache, stack, block))
     return false;
-  relaxed_store(&cache->medium_bytes, relaxed_load(&cache->medium_bytes) + size);
+  count_medium(cache, size);
   return true;
 }

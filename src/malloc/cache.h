@@ -20,16 +20,20 @@ enum {
   /* After the classes come stacks for tagged blocks, 8 to each power of two. */
   MEDIUM_BITS = 3,
   MAX_MEDIUM = 32 * 1024 + ALIGNMENT,
-  STACKS = CLASSES + (5 << MEDIUM_BITS) + 1
+  /* The last holds the slots of all classes whose own stacks are closed. */
+  DRAIN = CLASSES + (5 << MEDIUM_BITS) + 1,
+  STACKS
 };
 
 struct cache {
   _Atomic(void **) top[STACKS];
   void **limit[STACKS];
   void **base[STACKS];
-  bool draining[CLASSES]; /* uncached until the next malloc of the class */
+  uint16_t capacity[STACKS]; /* a closed stack has one, but its limit is its base */
+  size_t scattered;          /* bytes flushed to many slabs since the last refill */
   _Atomic size_t medium_bytes;
-  struct cache *next, **link; /* among all caches */
+  _Atomic uint8_t draining[CLASSES]; /* how many slots of each class the last stack holds */
+  struct cache *next, **link;        /* among all caches */
 };
 
 /* Never NULL: a thread without a cache has one whose stacks are empty and full. */

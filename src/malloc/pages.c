@@ -85,6 +85,10 @@ void pages_forget(struct area *area, uint32_t start, uint32_t end) {
            false);
 }
 
+void pages_lend(struct area *area, uint32_t start, uint32_t end) {
+  set_idle(area, (struct run){page_up(start), page_down(end)}, true);
+}
+
 void pages_take(struct area *area, uint32_t block, uint32_t next, struct cut *cut) {
   if (cut->size > DENSE_BLOCK) {
     struct run dirty = inner_pages(block, next);

@@ -1,6 +1,8 @@
 #include "slab.h"
 
 #include "../heap/slots.h"
+#include "budget.h"
+#include "pages.h"
 #include "report.h"
 
 enum {
@@ -9,8 +11,8 @@ enum {
   SLAB_STEP = FRAME / 2,
   /* A slab takes a hole smaller than it wants only if this many slots fit. */
   SLOTS_IN_HOLE = 16,
-  /* A slab with so few used slots is about to empty. */
-  LAST_SLOTS = 2
+  /* A slab with so few used slots lends its other frames. */
+  FEW_SLOTS = 4
 };
 
 struct slab {
@@ -20,7 +22,8 @@ struct slab {
   uint16_t first; /* from here to the first slot */
   uint16_t inverse;
   uint16_t slots, used;
-  uint16_t class;
+  uint8_t class;
+  uint8_t lent; /* a bit for each frame */
   slot_bits free[];
 };
 
@@ -115,7 +118,7 @@ static SNUG_APART struct slab *slab_make(struct arena *arena, size_t class_index
                         .first = (uint16_t)(bytes - ALIGNMENT - slots * size),
                         .inverse = slot_inverse(size),
                         .slots = (uint16_t)slots,
-                        .class = (uint16_t)class_index};
+                        .class = (uint8_t)class_index};
   memset(slab->free, 0xff, words * sizeof *slab->free);
   slab->free[words - 1] = slots_all(slots - (words - 1) * SLOTS_PER_WORD);
   slab_enter_in_map(slab, true);
@@ -126,7 +129,46 @@ static SNUG_APART struct slab *slab_make(struct arena *arena, size_t class_index
   return slab;
 }
 
+/* A bit for each frame that holds the descriptor or a part of a used slot. */
+static uint32_t frames_in_use(const struct slab *slab) {
+  uint32_t frames = 1, size = slab->class * ALIGNMENT;
+  for (uint32_t base = 0; base < slab->slots; base += SLOTS_PER_WORD) {
+    slot_bits used = ~slab->free[base / SLOTS_PER_WORD] &
+                     slots_all((uint32_t)at_most(slab->slots - base, SLOTS_PER_WORD));
+    while (used) {
+      uint32_t start = ALIGNMENT + slab->first + (base + slots_take(&used)) * size;
+      frames |= 1U << start / FRAME | 1U << (start + size - 1) / FRAME;
+    }
+  }
+  return frames;
+}
+
+/* Lends exactly the frames in `lent`. Those that change have no used slot, so
+ * nobody is reading their entries. */
+static SNUG_APART void slab_lend(struct arena *arena, struct slab *slab, uint32_t lent) {
+  struct area *area = area_of(slab);
+  uint32_t start = area_offset(slab) - ALIGNMENT, frames = (uint32_t)slab_bytes(slab) / FRAME;
+  lent &= (1U << frames) - 1;
+  for (uint32_t frame = 1, run = 1; frame < frames; frame++) {
+    size_t change = (size_t)(lent >> frame & 1) - (slab->lent >> frame & 1);
+    uint32_t end = start + (frame + 1) * FRAME;
+    run = lent >> frame & 1 ? run : frame + 1;
+    if (!change)
+      continue;
+    area->slab_map[start / FRAME + frame] += (uint32_t)change * LENT_FRAME;
+    arena->used -= change * FRAME;
+    arena->slab_bytes -= change * FRAME;
+    if (change == 1)
+      pages_lend(area, start + run * FRAME, end);
+    else
+      pages_forget(area, end - FRAME, end);
+  }
+  slab->lent = (uint8_t)lent;
+}
+
 static SNUG_APART void slab_release(struct arena *arena, struct slab *slab) {
+  if (slab->lent)
+    slab_lend(arena, slab, 0);
   struct slab_class *class = &arena->classes[slab->class];
   ring_remove(class, slab);
   slab_enter_in_map(slab, false);
@@ -161,6 +203,11 @@ size_t slabs_take(struct arena *arena, size_t class_index, void **end, size_t co
   /* A new slab only for a call that would get nothing without one. */
   while (top != floor && (class->partial || (top == end && slab_make(arena, class_index)))) {
     struct slab *slab = slab_checked(class->partial);
+    if (unlikely(slab->lent)) {
+      if (top != end || !budget_allows(slab_bytes(slab)))
+        break;
+      slab_lend(arena, slab, 0);
+    }
     top = slab_take(slab, top, floor);
     if (!slab->words)
       ring_remove(class, slab);
@@ -190,11 +237,10 @@ static SNUG_HOT void **slab_give(struct slab *slab, void **slots, void **end) {
 }
 
 size_t slabs_give(void **slots, size_t count) {
-  size_t thinned = 0;
+  size_t runs = 0;
   /* One arena at a time; the slots of the others gather at the front. */
   for (void **end = slots + count, **others; end != slots; end = others) {
     struct arena *arena = area_of(*slots)->arena;
-    struct slab_class *class = &arena->classes[entry_class(slab_entry(*slots))];
     others = slots;
     arena_enter(arena);
     for (void **at = slots; at != end;) {
@@ -203,21 +249,24 @@ size_t slabs_give(void **slots, size_t count) {
         continue;
       }
       struct slab *slab = slab_checked(slab_of(*at));
+      struct slab_class *class = &arena->classes[slab->class];
       if (!slab->words)
         ring_add(class, slab);
-      void **next = slab_give(slab, at, end);
-      slab->used = (uint16_t)(slab->used - (next - at));
-      at = next;
-      if (unlikely(slab->used <= LAST_SLOTS)) {
-        thinned += slab_bytes(slab);
-        if (!slab->used)
+      size_t freed = (size_t)(slab_give(slab, at, end) - at);
+      slab->used = (uint16_t)(slab->used - freed);
+      class->taken -= freed;
+      at += freed;
+      runs++;
+      if (unlikely(slab->used <= FEW_SLOTS)) {
+        if (slab->used)
+          slab_lend(arena, slab, ~frames_in_use(slab));
+        else
           slab_release(arena, slab);
       }
     }
-    class->taken -= (size_t)(end - others);
     arena_leave(arena);
   }
-  return thinned;
+  return runs;
 }
 
 bool slab_slot_is_free(const void *pointer) {

@@ -16,13 +16,18 @@
  * With the reciprocal 2^32 / size + 1, the low 32 bits of address * reciprocal
  * move by at most `size` from one slot to the next, and by 2^22 or more for
  * each byte between slots. So one multiplication tells whether an address is
- * the start of a slot. */
+ * the start of a slot.
+ *
+ * A slab with only a few used slots lends the frames that have none: they count
+ * as idle, and can go back to the kernel. Their entries are off by LENT_FRAME. */
 #ifndef SNUG_SLAB_H
 #define SNUG_SLAB_H
 
 #include "arena.h"
 
 #pragma GCC visibility push(hidden)
+
+enum { LENT_FRAME = 1 << 21 };
 
 /* Set by slabs_init; 0 for class 0. */
 extern uint32_t class_reciprocal[CLASSES];
@@ -50,8 +55,8 @@ static SNUG_HOT bool entry_has_slot(uint32_t entry, const void *pointer) {
 /* Puts up to `count` free slots below `end`, the lowest address last; gives how many. */
 size_t slabs_take(struct arena *arena, size_t class, void **end, size_t count);
 
-/* Frees slots of one class, from any arenas, and leaves the array in disorder.
- * Returns the bytes of the slabs that were, or were all but, emptied. */
+/* Frees slots of any classes and arenas, and leaves the array in disorder. Returns
+ * how often the slab changed from one slot to the next. */
 size_t slabs_give(void **slots, size_t count);
 
 /* Whether the slot is free in its slab, as opposed to live or in a cache. */

@@ -128,7 +128,7 @@ void threads_count(struct cached_totals *totals) {
   lock_take(&threads_lock);
   for (const struct cache *cache = caches; cache; cache = cache->next) {
     for (size_t class = 1; class < CLASSES; class ++)
-      totals->slots[class] += cache_count(cache, class);
+      totals->slots[class] += cache_count(cache, class) + relaxed_load(&cache->draining[class]);
     totals->medium_bytes += relaxed_load(&cache->medium_bytes);
   }
   lock_leave(&threads_lock);

@@ -196,7 +196,8 @@ TEST(faults_in_the_default_strategy) {
   build(NULL, 0);
   for (size_t i = 0; i < 400; i++)
     pointers[i] = snug_heap_malloc(rig.heap, i % 40 ? 16 : 200);
-  for (size_t i = 0; i < 400; i += 20)
+  /* Some slabs stay full. */
+  for (size_t i = 0; i < 400; i += i < 200 ? 20 : 100)
     snug_heap_free(rig.heap, pointers[i]);
   bool reported[DEFAULT_INVARIANTS] = {false};
   snug_heap_walk(rig.heap, damage_bookkeeping, reported);

@@ -148,7 +148,7 @@ SCENARIO(most_goes_back_around_one_survivor_in_1000) {
   for (size_t each = 0; each < count; each++)
     if (each % 1000)
       free(blocks[each]);
-  CHECK_AT_MOST(growth(), KEPT + count / 1000 * (56 * KIB + 2 * kernel_page()));
+  CHECK_AT_MOST(growth(), KEPT + count / 1000 * (4 * kernel_page()));
 }
 
 SCENARIO(what_a_sleeping_thread_allocated_is_reused) {
