@@ -1,7 +1,7 @@
 #include "alloc.h"
 
 #include "direct.h"
-#include "pages.h"
+#include "prepare.h"
 #include "report.h"
 #include "threads.h"
 
@@ -36,6 +36,7 @@ static void zero_block(char *block, size_t bytes, const struct cut *cut) {
 
 static SNUG_HOT void *alloc_tagged(struct arena *arena, struct request request) {
   struct cut cut = {.size = tagged_size_for(request.bytes),
+                    .zeroed = request.zeroed && request.bytes > DENSE_BLOCK,
                     .alignment = request.alignment > ALIGNMENT ? (uint32_t)request.alignment : 0};
   bool is_medium = !cut.alignment && cut.size > MAX_SLOT && cut.size <= MAX_MEDIUM;
   void *block = is_medium ? cache_alloc_medium(cut.size) : NULL;

@@ -2,6 +2,7 @@
 #include "area.h"
 
 #include "pages.h"
+#include "prepare.h"
 #include "report.h"
 
 #include "../heap/engine.h"
@@ -167,12 +168,14 @@ void *area_alloc(struct area *area, struct cut *cut, bool may_grow) {
   if (!block)
     return NULL;
   uint32_t next = block + block_size(segment, block);
+  if (unlikely(cut->size >= LARGE_BLOCK) && !cut->zeroed)
+    prepare_large(area, block, next);
   pages_take(area, block, next, cut);
-  uint32_t wanted = cut->size <= DENSE_BLOCK ? pages_wanted(area, next) : 0;
+  uint32_t wanted = cut->size <= DENSE_BLOCK ? prepare_wanted(area, next) : 0;
   if (unlikely(wanted)) {
     if (next == segment->top)
       area_reach(area, wanted);
-    pages_prepare(area, next, free_end(segment, next));
+    prepare_ahead(area, next, free_end(segment, next));
   }
   return segment_at(segment, block);
 }

@@ -100,7 +100,8 @@ struct cut {
   uint32_t size;      /* of the block */
   uint32_t least;     /* for a slab, the least size that will do; else 0 */
   uint32_t alignment; /* 0 for the usual */
-  /* Given back: of the block's whole pages, only those between these may not be zeros. */
+  bool zeroed;        /* the caller will clear it, and may never touch it otherwise */
+  /* Given back if so: of the block's whole pages, only those between these may not be zeros. */
   char *dirty, *dirty_end;
 };
 

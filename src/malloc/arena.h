@@ -32,7 +32,9 @@ struct arena {
   size_t told_used; /* those two, as the budget last heard them */
   size_t told_idle;
   size_t slab_bytes;               /* the part of `used` in slabs */
-  size_t huge_pause, huge_backoff; /* see fault_huge_page */
+  size_t huge_pause, huge_backoff; /* these and the next two: see prepare.c */
+  char *probe;
+  size_t filled;
   struct area *areas;
   struct area *current; /* the area that served the last request */
   struct slab_class classes[CLASSES];

@@ -1,5 +1,4 @@
-/* Which of an area's free pages hold memory, and the moving of pages to and
- * from the kernel.
+/* Which of an area's free pages hold memory, and their return to the kernel.
  *
  * A page that lies wholly inside a free block or the top, clear of the tags and
  * links, is either idle or clean. An idle page has its bit set: it may be
@@ -12,10 +11,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Programs write to all of a block this small, so pages for such blocks can be
- * brought in ahead of need. */
-enum { DENSE_BLOCK = 32 * 1024 + ALIGNMENT };
-
 /* The block from `block` to `next` is now used; fills in the cut's dirty range. */
 void pages_take(struct area *area, uint32_t block, uint32_t next, struct cut *cut);
 /* Clears the bits of all pages that the bytes from `start` to `end` touch. */
@@ -24,10 +19,6 @@ void pages_forget(struct area *area, uint32_t start, uint32_t end);
 void pages_lend(struct area *area, uint32_t start, uint32_t end);
 /* That block is now part of the free memory from `free` to `free_end`. */
 void pages_give(struct area *area, uint32_t block, uint32_t next, uint32_t free, uint32_t free_end);
-
-/* If the next small blocks cut at `free` would fault, how far to prepare; else 0. */
-uint32_t pages_wanted(const struct area *area, uint32_t free);
-void pages_prepare(struct area *area, uint32_t free, uint32_t free_end);
 
 /* Gives up to `pages` idle pages back, the highest first; says how many went. */
 size_t pages_purge(struct area *area, size_t pages, enum purge what);

@@ -1,0 +1,98 @@
+#include "prepare.h"
+
+#include "idle.h"
+#include "pages.h"
+#include "settings.h"
+
+#define HUGE_PAGE (2 * MIB)
+
+/* Pages are brought in ahead of need, for fewer faults and a little memory that is
+ * resident early: 1/64 of the arena at a time, up to a limit, and then a huge page. */
+#define HUGE_ARENA (16 * MIB)
+#define MAX_SMALL_STEP (128 * KIB)
+enum {
+  PREPARE_SHARE = 64,
+  SLOW_HUGE_PAGE_NS = 1000000, /* more than 512 faults cost on any machine of today */
+  MAX_HUGE_PAUSE = 63,
+  /* A large block is brought in whole only after the program has filled so many in
+   * a row, as told by their last bytes, which are left for it to touch. */
+  FILLED_IN_A_ROW = 3,
+  PROBE_BYTES = 2 * LARGEST_PAGE
+};
+
+/* From the first clean page within one dense block of `free`, to a multiple of
+ * the step. Staying that far ahead keeps the engine from touching a huge page's
+ * range first, which would leave it with small pages. */
+static struct run run_to_prepare(const struct area *area, uint32_t free) {
+  size_t used = area->arena->used, step = at_most(used / PREPARE_SHARE, MAX_SMALL_STEP);
+  step = used >= HUGE_ARENA && settings.huge_pages ? HUGE_PAGE : step;
+  struct run ahead = {page_up(free + LINK_BYTES),
+                      page_down((uint32_t)at_most(free + DENSE_BLOCK + 2 * FRAME, AREA_BYTES))};
+  uint32_t first = step < DENSE_BLOCK ? ahead.end : find_first(area, ahead, false);
+  if (first >= ahead.end)
+    return (struct run){0, 0};
+  uint32_t pages = 1U << highest_bit(page_down((uint32_t)step) | 1);
+  return (struct run){first, (uint32_t)round_up(first + 1, pages)};
+}
+
+uint32_t prepare_wanted(const struct area *area, uint32_t free) {
+  return run_to_prepare(area, free).end << os_page_shift;
+}
+
+/* A huge page usually costs a tenth of the small ones that it replaces. It can
+ * cost several times more, where the kernel must compact memory or a virtual
+ * machine must get it from its host. Then small pages are used for a while, and
+ * twice as long each time. Huge pages are on only for this moment, so the kernel
+ * never fills a purged hole in order to make one. */
+static void fault_huge_page(struct arena *arena, char *start) {
+  if (arena->huge_pause) {
+    arena->huge_pause--;
+    return;
+  }
+  os_allow_huge_pages(start, HUGE_PAGE, true);
+  uint64_t before = os_nanoseconds();
+  *(volatile char *)start = 0;
+  bool slow = os_nanoseconds() - before > SLOW_HUGE_PAGE_NS;
+  os_allow_huge_pages(start, HUGE_PAGE, false);
+  arena->huge_backoff = slow ? at_most(2 * arena->huge_backoff + 1, MAX_HUGE_PAUSE) : 0;
+  arena->huge_pause = arena->huge_backoff;
+}
+
+static void bring_in(struct area *area, struct run run) {
+  if (run_bytes(run) == HUGE_PAGE)
+    fault_huge_page(area->arena, page_at(area, run.first));
+  os_populate(page_at(area, run.first), run_bytes(run));
+}
+
+void prepare_ahead(struct area *area, uint32_t free, uint32_t free_end) {
+  struct run run = run_to_prepare(area, free);
+  run.end = (uint32_t)at_most(run.end, inner_pages(free, free_end).end);
+  if (run.first >= run.end)
+    return;
+  bring_in(area, run);
+  set_idle(area, run, true);
+  area->prepared = (struct run){page_down(free), run.end};
+}
+
+/* Whether the program has written to all of the pages last left to it as a probe. */
+static bool probe_was_filled(const struct arena *arena) {
+  return os_resident(arena->probe, PROBE_BYTES) == PROBE_BYTES;
+}
+
+void prepare_large(struct area *area, uint32_t block, uint32_t next) {
+  struct arena *arena = area->arena;
+  struct run inner = inner_pages(block, next);
+  uint32_t probe = page_down(PROBE_BYTES), huge = page_down(HUGE_PAGE);
+  struct run tail = {inner.end - probe, inner.end};
+  if (find_first(area, tail, true) == tail.end) {
+    if (arena->probe)
+      arena->filled = probe_was_filled(arena) ? arena->filled + 1 : 0;
+    arena->probe = page_at(area, tail.first);
+  }
+  if (arena->filled < FILLED_IN_A_ROW || !settings.huge_pages)
+    return;
+  for (uint32_t page = (uint32_t)round_up(inner.first, huge); page + huge <= tail.first;
+       page += huge)
+    if (find_first(area, (struct run){page, page + huge}, true) == page + huge)
+      bring_in(area, (struct run){page, page + huge});
+}
