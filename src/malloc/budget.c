@@ -3,15 +3,14 @@
 #include "arena.h"
 
 /* Idle pages are kept up to a constant and a share of the memory in use: fewer
- * system calls and faults, for a larger process. */
+ * system calls and faults, for a larger process. The threads' caches come out of
+ * the constant, all but a remainder. */
 #define KEEP_BASE (24 * MIB)
-#ifndef X_KEEP
-#define X_KEEP 2
-#endif
-enum { KEEP_SHARE = X_KEEP };
+#define KEEP_LEAST (4 * MIB)
+enum { KEEP_SHARE = 2 };
 
 /* A purge goes this much further than it must, so that the next is not at once. */
-#define PURGE_STEP (4 * MIB)
+#define PURGE_STEP (2 * MIB)
 
 /* Before the process grows past its peak, pages that lie idle go back, down to
  * this much: they are in holes that were of no use to the request. */
@@ -20,10 +19,7 @@ enum { KEEP_SHARE = X_KEEP };
 /* Such pages may be wanted again, and a fault costs about half a nanosecond a
  * byte. Paying for each byte with this much time holds the cost near 2%. Unspent
  * time is saved up to a limit. */
-#ifndef X_NS
-#define X_NS 24
-#endif
-enum { PEAK_NS_PER_BYTE = X_NS, PEAK_SAVED_NS = 250000000 };
+enum { PEAK_NS_PER_BYTE = 24, PEAK_SAVED_NS = 250000000 };
 
 struct budget budget;
 
@@ -35,7 +31,8 @@ void budget_add(size_t used, size_t idle) {
 }
 
 size_t budget_keep(void) {
-  return KEEP_BASE + relaxed_load(&budget.used) / KEEP_SHARE;
+  size_t caches = at_most(relaxed_load(&budget.cache_room), KEEP_BASE - KEEP_LEAST);
+  return KEEP_BASE - caches + relaxed_load(&budget.used) / KEEP_SHARE;
 }
 
 static void purge_for_peak(size_t bytes) {

@@ -11,7 +11,8 @@
 struct budget {
   _Alignas(128) _Atomic size_t used;
   _Atomic size_t idle;
-  _Atomic size_t peak; /* of `used` */
+  _Atomic size_t cache_room; /* the most that the threads' caches could hold as they are */
+  _Atomic size_t peak;       /* of `used` */
   _Atomic size_t peak_with_idle;
   _Atomic uint64_t paid_until; /* no purge for the sake of the peak before this time */
   _Atomic size_t stuck;        /* idle bytes that the kernel would not take, being locked */

@@ -1,32 +1,21 @@
 /* When a cache fills, empties, grows and shrinks. */
 #include "cache.h"
 
+#include "budget.h"
 #include "threads.h"
 
-#ifndef X_SB
-#define X_SB 32
-#endif
-#ifndef X_MS
-#define X_MS 256
-#endif
-#ifndef X_MB
-#define X_MB 1024
-#endif
-#ifndef X_MD
-#define X_MD 8
-#endif
 enum {
   /* A stack starts small and doubles each time it runs empty or over, up to a
    * number of bytes and of blocks: fewer trips to an arena, for more memory
    * that only one thread can use. */
   MIN_STACK = 4,
-  MAX_STACK = X_MS,
-  STACK_BYTES = X_SB * 1024,
-  MEDIUM_STACK = X_MD,
-  MEDIUM_BYTES = X_MB * 1024,
+  MAX_STACK = 256,
+  STACK_BYTES = 32 * 1024,
+  MEDIUM_STACK = 32,
+  MEDIUM_BYTES = 2048 * 1024,
   LONE_MEDIUM_BYTES = 64 * 1024, /* the only thread pays for no lock, and gains less */
   /* Those bytes hold for this many threads; more share the same total. */
-  FULL_CACHES = 8,
+  FULL_CACHES = 6,
   /* A thread that only frees, and to many slabs, would end with each cached block
    * keeping a slab from being released. After so many bytes it closes each stack
    * that runs over, and later all; a malloc of the class opens it again. Closed
@@ -62,6 +51,8 @@ static SNUG_COLD void stack_resize(struct cache *cache, size_t stack, size_t cap
     *base++ = NULL;
     memcpy(base, old, count * sizeof *base);
   }
+  if (stack < CLASSES)
+    relaxed_add(&budget.cache_room, (capacity - cache->capacity[stack]) * stack * ALIGNMENT);
   lock_take(&threads_lock);
   cache->base[stack] = base;
   cache->limit[stack] = base + capacity;
@@ -146,7 +137,8 @@ void cache_empty(void) {
       stack_close(cache, stack);
       stack_resize(cache, stack, 0);
     }
-  cache->scattered = 0;
+  relaxed_add(&budget.cache_room, 0 - cache->medium_room);
+  cache->scattered = cache->medium_room = 0;
 }
 
 void *cache_alloc_slot(size_t class) {
@@ -218,8 +210,13 @@ bool cache_free_medium(void *block, uint32_t size) {
   size_t most = ONLY_THREAD ? LONE_MEDIUM_BYTES : share_of(MEDIUM_BYTES);
   if (!cache || relaxed_load(&cache->medium_bytes) + size > most)
     return false;
-  if (unlikely(!cache->capacity[stack]))
-    stack_resize(cache, stack, MEDIUM_STACK);
+  if (unlikely(relaxed_load(&cache->medium_bytes) + size > cache->medium_room)) {
+    cache->medium_room += LONE_MEDIUM_BYTES;
+    relaxed_add(&budget.cache_room, LONE_MEDIUM_BYTES);
+  }
+  if (unlikely(cache_count(cache, stack) == cache->capacity[stack]) &&
+      cache->capacity[stack] < MEDIUM_STACK)
+    stack_resize(cache, stack, at_least(2U * cache->capacity[stack], MIN_STACK));
   if (!cache_push(cache, stack, block))
     return false;
   count_medium(cache, size);
