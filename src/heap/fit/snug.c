@@ -51,7 +51,7 @@ static void *slot_alloc_between(struct segment *segment, size_t slot_size, size_
 uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment) {
   struct segment *segment = &heap->segment;
   size_t slot_size = slot_size_for(segment, bytes + !bytes);
-  bool small = !alignment && slot_size <= largest_slot(segment);
+  bool small = FULL_BUILD && !alignment && slot_size <= largest_slot(segment);
   void *pointer = small ? slot_alloc_between(segment, slot_size, slot_size) : NULL;
   if (!pointer && small && class_wants_slab(class_of(segment, slot_size), slot_size))
     pointer = slab_make(segment, slot_size);
