@@ -12,7 +12,7 @@ target_link_options(unsanitized INTERFACE -pthread -fno-sanitize=all)
 add_library(runner OBJECT scenario.c)
 target_link_libraries(runner PUBLIC unsanitized)
 
-set(subjects interface property memory threads fork failure stats)
+set(subjects interface property memory threads fork failure guards stats)
 list(TRANSFORM subjects APPEND .c OUTPUT_VARIABLE sources)
 add_library(scenarios OBJECT process.c churn.c scale.c ${sources})
 target_include_directories(scenarios PRIVATE ${PROJECT_SOURCE_DIR}/include)
