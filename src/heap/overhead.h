@@ -101,15 +101,26 @@ static SNUG_HOT void *count_new_block(struct segment *segment, uint32_t block) {
   return segment_at(segment, block);
 }
 
-static SNUG_COLD void table_drop(struct segment *segment) {
-  overhead_free(segment, tuned_of(segment)->table);
+static inline void map_drop(struct segment *segment) {
+  struct tuned *tuned = tuned_of(segment);
+  overhead_free(segment, tuned->map);
+  overhead_free(segment, slab_table(segment)->next_map);
+  tuned->map = tuned->mapped = slab_table(segment)->next_map = 0;
+}
+
+/* For a heap with no blocks of the caller's. It has a map if one was begun for a
+ * slab that was then never made. */
+static SNUG_COLD void overhead_drop(struct segment *segment) {
+  map_drop(segment);
+  if (tuned_of(segment)->table != BUILTIN_TABLE)
+    overhead_free(segment, tuned_of(segment)->table);
   snug_default_reset(heap_of(segment));
 }
 
 static SNUG_HOT void count_freed_block(struct segment *segment) {
   struct tuned *tuned = tuned_of(segment);
-  if (unlikely(!--tuned->blocks && tuned->table != BUILTIN_TABLE) && FULL_BUILD)
-    table_drop(segment);
+  if (unlikely(!--tuned->blocks && tuned->heap.overhead) && FULL_BUILD)
+    overhead_drop(segment);
 }
 
 #endif

@@ -36,13 +36,6 @@ static SNUG_APART bool map_extend(struct segment *segment, uint32_t offset) {
   return offset <= tuned->mapped;
 }
 
-static inline void map_drop(struct segment *segment) {
-  struct tuned *tuned = tuned_of(segment);
-  overhead_free(segment, tuned->map);
-  overhead_free(segment, slab_table(segment)->next_map);
-  tuned->map = tuned->mapped = slab_table(segment)->next_map = 0;
-}
-
 /* Enters the slab whose slots begin at `block`, or takes it out. */
 static SNUG_HOT void map_write(struct segment *segment, uint32_t block, uint32_t slab,
                                bool present) {

@@ -264,6 +264,9 @@ static const char *run(const uint8_t *choices, uint32_t seed, size_t count) {
   }
   for (; model.count && !model.broken; verify())
     snug_heap_free(rig.heap, forget(model.live));
+  size_t overhead = snug_heap_get_stats(rig.heap).overhead;
+  snug_heap_reset(rig.heap);
+  expect(snug_heap_get_stats(rig.heap).overhead == overhead, "an empty heap keeps no tables");
   expect(rig_guards_hold(), "nothing outside the heap is written");
   return model.broken;
 }

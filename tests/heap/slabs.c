@@ -96,6 +96,22 @@ TEST(slabs_work_however_far_up_the_heap_they_lie) {
   assert_int_equal(rig.misuses + picture_count(SNUG_BLOCK_SLAB), 0);
 }
 
+/* High in the heap, the map takes several calls to make, and no slab exists until it is done. */
+TEST(a_map_that_no_slab_came_to_use_is_freed_too) {
+  for (enum rig_source source = RIG_BUFFER; source <= RIG_ADJACENT; source++) {
+    for (size_t count = 1; count < 100; count++) {
+      snug_heap *heap = rig_open((snug_heap_config){.alignment = 8}, source, RIG_MEMORY, 0);
+      size_t overhead = snug_heap_get_stats(heap).overhead;
+      for (size_t i = 0; i < count; i++)
+        blocks[i] = snug_heap_malloc(heap, i ? SLOT : RIG_MEMORY * 7 / 8);
+      for (size_t i = 0; i < count; i++)
+        snug_heap_free(heap, blocks[i]);
+      assert_sound();
+      assert_int_equal(snug_heap_get_stats(heap).overhead, overhead);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_small_blocks_pay_for_no_slab),
@@ -106,6 +122,7 @@ int main(void) {
       cmocka_unit_test(a_full_heap_serves_a_smaller_request_from_a_slot),
       cmocka_unit_test(misuse_of_a_slot_is_reported),
       cmocka_unit_test(slabs_work_however_far_up_the_heap_they_lie),
+      cmocka_unit_test(a_map_that_no_slab_came_to_use_is_freed_too),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
