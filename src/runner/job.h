@@ -116,7 +116,8 @@ typedef struct job_outcome {
   uint64_t address;     /* at which a crash faulted */
   replay_fault fault;
   timing seconds;
-  job_stack stack; /* of the crash, the loop or the exit */
+  double processor_share; /* of the time that the timed runs took; under 1 if others ran between */
+  job_stack stack;        /* of the crash, the loop or the exit */
 
   job_access culprit;
   job_stack culprit_stack;

@@ -13,6 +13,10 @@ enum {
 /* Points by which the best timings may differ from the next best, and count as repeatable. */
 #define SETTLED_POINTS 0.5
 
+/* The share of a pass that other processes may take. A steady load slows every pass alike, so
+ * agreement between passes does not show it. */
+#define MAX_STOLEN_SHARE 0.05
+
 static trial *greet(solution *subject) {
   static const trace nothing = {.path = "loading it", .slot_count = 1};
   job_request request = trial_request(subject, &nothing);
@@ -90,8 +94,10 @@ marking *marking_verify(solution *subject, const GPtrArray *traces, bool is_thor
   return self;
 }
 
-/* Keeps each trace's best timing on the card, and its next best in `rivals`. */
-static void time_pass(marking *self, solution *subject, trace_result *rivals) {
+/* Keeps each trace's best timing on the card, and its next best in `rivals`. Returns whether
+ * the solution had a core to itself. */
+static bool time_pass(marking *self, solution *subject, trace_result *rivals) {
+  double total = 0, stolen = 0;
   for (size_t i = 0; i < self->card->count; i++) {
     trace_result *result = &self->card->results[i];
     if (result->fault)
@@ -101,6 +107,8 @@ static void time_pass(marking *self, solution *subject, trace_result *rivals) {
     request.is_timed = true;
     g_autoptr(trial) run = trial_new(subject, result->source, request);
     timing seconds = run->outcome.seconds;
+    total += seconds.best;
+    stolen += seconds.best * (1 - run->outcome.processor_share);
     if (run->outcome.verdict != VERDICT_PASSED) {
       record_fault(self, result, run);
     } else if (result->seconds.best == 0 || seconds.best < result->seconds.best) {
@@ -110,14 +118,15 @@ static void time_pass(marking *self, solution *subject, trace_result *rivals) {
       rivals[i].seconds = seconds;
     }
   }
+  return stolen <= MAX_STOLEN_SHARE * total;
 }
 
-static bool is_settled(const scorecard *card, const trace_result *rivals, unsigned passes) {
+static bool is_settled(const scorecard *card, const trace_result *rivals, unsigned quiet_passes) {
   points best = scorecard_points(card);
   /* Noise only slows a run, so full points cannot be luck. */
   if (best.failures || best.for_throughput == card->rules->throughput.points)
     return true;
-  return passes > 1 &&
+  return quiet_passes > 1 &&
          best.total - points_earned(rivals, card->count, card->rules, card->reference_kops).total <
              SETTLED_POINTS;
 }
@@ -126,9 +135,9 @@ void marking_time(marking *self, solution *subject) {
   const scorecard *card = self->card;
   g_autofree trace_result *rivals = g_memdup2(card->results, card->count * sizeof *rivals);
   self->is_noisy = true;
-  for (unsigned pass = 1; pass <= MAX_TIMING_PASSES && self->is_noisy; pass++) {
-    time_pass(self, subject, rivals);
-    self->is_noisy = !is_settled(card, rivals, pass);
+  for (unsigned pass = 0, quiet_passes = 0; pass < MAX_TIMING_PASSES && self->is_noisy; pass++) {
+    quiet_passes += time_pass(self, subject, rivals);
+    self->is_noisy = !is_settled(card, rivals, quiet_passes);
   }
 }
 
