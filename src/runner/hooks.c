@@ -62,6 +62,14 @@ HOOK(void __wrap_mem_write(void *address, uint64_t value, size_t size)) {
   mem_write(address, value, size);
 }
 
+/* A refusal counts as an access, so that a heap which runs out has a line to show. */
+HOOK(void *__wrap_mem_sbrk(mem_increment increment)) {
+  void *start = mem_sbrk(increment);
+  if (start == (void *)-1)
+    probe_access(NULL, 1, PROBE_READ, CALLER);
+  return start;
+}
+
 #define ALIAS(name, target) extern __typeof__(target)(name) __attribute__((alias(#target)))
 
 ALIAS(__wrap_memcpy, __wrap_memmove);

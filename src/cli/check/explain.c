@@ -59,7 +59,7 @@ static void print_place(const finding *found, const symbols *names) {
            layout_offset(outcome->culprit.offset).text);
     print_stack(names, &outcome->culprit_stack);
   } else if (found->last_touch) {
-    puts(", whose last access to memory was:");
+    puts(", whose last use of memory was:");
     print_stack(names, &found->last_touch->outcome.culprit_stack);
   } else {
     puts(".");

@@ -26,7 +26,8 @@ static const char solution_flags[] =
 
 static const char probe_flags[] =
     "-O0 -fno-builtin -fsanitize=kernel-address -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,"
-    "--wrap=bzero,--wrap=mem_memcpy,--wrap=mem_memset,--wrap=mem_read,--wrap=mem_write";
+    "--wrap=bzero,--wrap=mem_memcpy,--wrap=mem_memset,--wrap=mem_read,--wrap=mem_write,--wrap=mem_"
+    "sbrk";
 
 typedef struct compiler {
   const char *name;
