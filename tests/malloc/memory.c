@@ -141,7 +141,7 @@ SCENARIO(blocks_go_back_when_many_threads_free_them_and_sleep) {
   CHECK_AT_MOST(growth(), KEPT);
 }
 
-/* Each survivor keeps its slab, and the pages that this lies on. */
+/* Each survivor keeps its own page and its slab's first. */
 SCENARIO(most_goes_back_around_one_survivor_in_1000) {
   plan(512 * MIB, 256, 256);
   allocate_all(NULL);

@@ -9,7 +9,7 @@
 #include <snug/malloc.h>
 
 /* The most that may stay resident with nothing live. Each cached block keeps a page or more. */
-#define KEPT (kernel_page() < 64 * KIB ? 32 * MIB : 48 * MIB)
+#define KEPT (kernel_page() < 64 * KIB ? 32 * MIB : 40 * MIB)
 
 /* None of these allocates. */
 size_t resident_bytes(void);
