@@ -13,6 +13,12 @@ TEST(the_sound_layouts_pass) {
                    "*No fault found*", "");
 }
 
+TEST(the_generated_solutions_pass) {
+  assert_shell("for name in mm mm-2012 mm-modern; do snug check \"$BUILD/$name.c\"; done | grep "
+               "-cE '^No fault|^remark'",
+               0, "3\n", "");
+}
+
 /* Copying a whole block reads the next one's tags. */
 TEST(the_textbooks_realloc_is_no_overread) {
   assert_planted("explicit", "size_of(block) - 2 * TAG;", "size_of(block);",
@@ -75,6 +81,7 @@ TEST(without_a_32_bit_libc_the_package_is_named) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_sound_layouts_pass),
+      cmocka_unit_test(the_generated_solutions_pass),
       cmocka_unit_test(the_textbooks_realloc_is_no_overread),
       cmocka_unit_test(a_checker_that_only_prints_is_a_remark),
       cmocka_unit_test(loops_floods_sleeps_and_greed_are_stopped),
