@@ -47,8 +47,7 @@ bool snug_classic_reserve(struct segment *segment, uint32_t size) {
 
 static uint32_t classic_alloc(struct segment *segment, size_t bytes, uint32_t alignment) {
   uint32_t size = engine_size_for(segment, bytes);
-  return alignment ? engine_alloc_aligned(segment, size, alignment)
-                   : engine_alloc(segment, size);
+  return alignment ? engine_alloc_aligned(segment, size, alignment) : engine_alloc(segment, size);
 }
 
 /* The index is not told of what joins the top, or a used block. */
