@@ -24,7 +24,8 @@ SCENARIO(a_pointer_inside_a_small_block_of_any_size) {
       for (size_t each = random_next(&state) % 100; each--;)
         CHECK(malloc(size));
       size_t offset = grain * (1 + random_next(&state) % (size / grain - 1));
-      CHECK(passes_in_child(free_must_abort, (size_t)malloc(size) + offset));
+      char *block = malloc(size);
+      CHECK(passes_in_child(free_must_abort, (size_t)(block + offset)));
     }
 }
 
