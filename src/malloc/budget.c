@@ -17,9 +17,9 @@ enum { KEEP_SHARE = 2 };
 #define PEAK_KEEP (256 * KIB)
 
 /* Such pages may be wanted again, and a fault costs about half a nanosecond a
- * byte. Paying for each byte with this much time holds the cost near 2%. Unspent
- * time is saved up to a limit. */
-enum { PEAK_NS_PER_BYTE = 24, PEAK_SAVED_NS = 250000000 };
+ * byte. Paying so much time for each byte, and for the purge's own time, holds the cost near 2%.
+ * Unspent time is saved up to a limit. */
+enum { PEAK_NS_PER_BYTE = 24, PEAK_NS_PER_NS = 50, PEAK_SAVED_NS = 250000000 };
 
 struct budget budget;
 
@@ -40,7 +40,8 @@ static void purge_for_peak(size_t bytes) {
   if (paid > now)
     return;
   paid = now - paid > PEAK_SAVED_NS ? now - PEAK_SAVED_NS : paid;
-  relaxed_store(&budget.paid_until, paid + arenas_purge(bytes, PURGE_HOLES) * PEAK_NS_PER_BYTE);
+  paid += arenas_purge(bytes, PURGE_HOLES) * PEAK_NS_PER_BYTE;
+  relaxed_store(&budget.paid_until, paid + (os_nanoseconds() - now) * PEAK_NS_PER_NS);
 }
 
 void budget_enforce(void) {

@@ -2,6 +2,9 @@
 
 #include "idle.h"
 
+/* A smaller hole is not worth a system call, unless the allowance demands it. */
+#define MIN_HOLE (32 * KIB)
+
 void pages_forget(struct area *area, uint32_t start, uint32_t end) {
   set_idle(area, (struct run){page_down(start), page_up((uint32_t)at_most(end, AREA_BYTES))},
            false);
@@ -39,17 +42,18 @@ static void purge_slab_map(struct area *area, struct run run) {
   }
 }
 
-static size_t purge_within(struct area *area, struct run rest, size_t pages) {
+static size_t purge_within(struct area *area, struct run rest, size_t pages, size_t least) {
   size_t purged = 0;
   while (purged < pages && area->idle_pages) {
     rest.end = find_last(area, rest, true);
     struct run run = {find_last(area, rest, false), rest.end};
     if (run.first == run.end)
       break;
-    if (run.end - run.first > pages - purged)
+    bool is_short = run_bytes(run) < least;
+    if (run.end - run.first > pages - purged && !is_short)
       run.first = run.end - (uint32_t)(pages - purged);
     rest.end = run.first;
-    if (!os_purge(page_at(area, run.first), run_bytes(run)))
+    if (is_short || !os_purge(page_at(area, run.first), run_bytes(run)))
       continue;
     set_idle(area, run, false);
     purged += run.end - run.first;
@@ -61,6 +65,8 @@ static size_t purge_within(struct area *area, struct run rest, size_t pages) {
 
 size_t pages_purge(struct area *area, size_t pages, enum purge what) {
   struct run spared = what == PURGE_HOLES ? area->prepared : (struct run){0, 0};
-  size_t purged = purge_within(area, (struct run){spared.end, page_down(area->segment.end)}, pages);
-  return purged + purge_within(area, (struct run){0, spared.first}, pages - purged);
+  struct run above = {spared.end, page_down(area->segment.end)}, below = {0, spared.first};
+  size_t least = what == PURGE_HOLES ? MIN_HOLE : 0;
+  size_t purged = purge_within(area, above, pages, least);
+  return purged + purge_within(area, below, pages - purged, least);
 }
