@@ -45,13 +45,14 @@ extern const snug_strategy snug_tree;
 extern const snug_strategy snug_buddy;
 
 /* The textbook's other choices, for the strategies above. The default strategy
- * takes none of them. */
+ * takes only the last. */
 enum snug_setting {
   SNUG_FOOTERS_ALWAYS = 1,   /* a footer on used blocks too */
   SNUG_DEFER_COALESCING = 2, /* merge free blocks only when a search fails */
   SNUG_GROW_BY_CHUNK = 4,    /* grow by the whole request, 4 KiB at least */
   SNUG_REALLOC_BY_COPY = 8,  /* realloc is always malloc, copy and free */
-  SNUG_TEXTBOOK = SNUG_FOOTERS_ALWAYS | SNUG_GROW_BY_CHUNK | SNUG_REALLOC_BY_COPY
+  SNUG_TEXTBOOK = SNUG_FOOTERS_ALWAYS | SNUG_GROW_BY_CHUNK | SNUG_REALLOC_BY_COPY,
+  SNUG_NO_SLABS = 16 /* every block has a tag, as in a SNUG_SMALL build */
 };
 
 /* What was wrong with a pointer given to free, realloc or usable_size. */

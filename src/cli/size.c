@@ -131,7 +131,8 @@ static void print_row(const trace *source, const char *name, sizing found) {
 static void print_advice(bool all_exact) {
   printf("\nSizes are in bytes, and the trace was replayed in each.%s\n"
          "A larger buffer can fail where a smaller one works, so use the suggested size:\n"
-         "it is 10%% or more above every size that was seen to fail.\n",
+         "it is 10%% or more above every size that was seen to fail.\n"
+         "A 32-bit build with -Os has no slabs; --no-slabs gives its sizes.\n",
          all_exact ? "" : " Smaller ones were sampled.");
 }
 
@@ -182,7 +183,7 @@ const command size_command = {
     .operands = "TRACE",
     .summary = "Find the smallest buffer in which a trace completes",
     .details = "Without --strategy, tries them all. The implicit and explicit lists are slow on\n"
-               "traces with many live blocks.\n\n"
+               "traces with many live blocks. For a 32-bit build with -Os, add --no-slabs.\n\n"
                "Examples:\n"
                "  snug size --alignment 8 firmware.rep.gz\n"
                "  snug size --strategy snug,tree --json firmware.rep.gz\n",

@@ -21,7 +21,8 @@ static const struct {
 };
 
 static char **names;
-static gboolean textbook, footers_always, defer_coalescing, grow_by_chunk, realloc_by_copy;
+static gboolean textbook, footers_always, defer_coalescing, grow_by_chunk, realloc_by_copy,
+    no_slabs;
 
 const GOptionEntry strategy_options[] = {
     {"strategy", 0, 0, G_OPTION_ARG_STRING_ARRAY, &names,
@@ -34,15 +35,18 @@ const GOptionEntry strategy_options[] = {
      "Setting: grow by the whole request, 4 KiB at least", NULL},
     {"realloc-by-copy", 0, 0, G_OPTION_ARG_NONE, &realloc_by_copy,
      "Setting: realloc is always malloc, copy and free", NULL},
+    {"no-slabs", 0, 0, G_OPTION_ARG_NONE, &no_slabs,
+     "Setting, for snug alone: a tag on every block, as in a SNUG_SMALL build", NULL},
     {"textbook", 0, 0, G_OPTION_ARG_NONE, &textbook,
-     "The book's settings: all of those but deferring", NULL},
+     "The book's settings: footers, chunks and copying", NULL},
     G_OPTION_ENTRY_NULL,
 };
 
 static unsigned chosen_settings(void) {
   return (textbook ? SNUG_TEXTBOOK : 0u) | (footers_always ? SNUG_FOOTERS_ALWAYS : 0u) |
          (defer_coalescing ? SNUG_DEFER_COALESCING : 0u) |
-         (grow_by_chunk ? SNUG_GROW_BY_CHUNK : 0u) | (realloc_by_copy ? SNUG_REALLOC_BY_COPY : 0u);
+         (grow_by_chunk ? SNUG_GROW_BY_CHUNK : 0u) | (realloc_by_copy ? SNUG_REALLOC_BY_COPY : 0u) |
+         (no_slabs ? SNUG_NO_SLABS : 0u);
 }
 
 char *strategies_settings_text(void) {
@@ -64,8 +68,8 @@ static bool add_named(GArray *choices, const char *name) {
   g_autoptr(GString) known = g_string_new(NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++) {
     const snug_strategy *strategy = strategies[i].strategy;
-    strategy_choice choice = {strategies[i].name,
-                              {.strategy = strategy, .settings = strategy ? chosen_settings() : 0}};
+    unsigned settings = chosen_settings() & (strategy ? SNUG_NO_SLABS - 1 : SNUG_NO_SLABS);
+    strategy_choice choice = {strategies[i].name, {.strategy = strategy, .settings = settings}};
     if (g_str_equal(name, choice.name) || g_str_equal(name, "all"))
       g_array_append_val(choices, choice);
     g_string_append_printf(known, "%s, ", choice.name);
@@ -82,9 +86,11 @@ GArray *strategies_chosen(const char *fallback) {
   for (char **name = wanted; *name; name++)
     if (!add_named(choices, g_strstrip(*name)))
       return NULL;
-  if (chosen_settings() && choices->len == 1 &&
-      !g_array_index(choices, strategy_choice, 0).config.strategy) {
-    fail_usage("the snug strategy takes no settings; name another with --strategy, or all");
+  const snug_heap_config *first = &g_array_index(choices, strategy_choice, 0).config;
+  if (choices->len == 1 && first->settings != chosen_settings()) {
+    fail_usage("%s; name another with --strategy, or all",
+               first->strategy ? "only the snug strategy has slabs"
+                               : "the snug strategy takes no settings but --no-slabs");
     return NULL;
   }
   return g_steal_pointer(&choices);

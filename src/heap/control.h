@@ -8,9 +8,12 @@
 
 #include <snug/heap.h>
 
-/* Defining SNUG_SMALL saves a third of the code: it leaves out the slabs and the
- * fast paths, and gives a heap that grows its full table from the start. */
-#ifdef SNUG_SMALL
+/* SNUG_SMALL saves two fifths of the code: it leaves out the slabs and the fast
+ * paths, and gives a heap that grows its full table from the start. Unless it is
+ * defined, it is on where a 32-bit program is optimized for size. */
+#if defined(SNUG_SMALL)
+enum { FULL_BUILD = !SNUG_SMALL };
+#elif defined(__OPTIMIZE_SIZE__) && SIZE_MAX <= UINT32_MAX
 enum { FULL_BUILD = false };
 #else
 enum { FULL_BUILD = true };
@@ -79,7 +82,7 @@ static SNUG_HOT bool heap_extend(snug_heap *heap, uint32_t missing) {
 }
 
 /* fit/snug.c: the default strategy in one segment. It keeps `used` itself. */
-uint32_t snug_default_control_bytes(uint32_t fixed_size);
+uint32_t snug_default_control_bytes(const snug_heap_config *config, uint32_t fixed_size);
 void snug_default_reset(snug_heap *heap);
 uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment);
 void snug_default_release(snug_heap *heap, uint32_t offset);

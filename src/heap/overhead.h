@@ -38,19 +38,22 @@ struct table_shape {
   uint32_t max_slot, bins, shift;
 };
 
-static inline struct table_shape table_shape(uint32_t size) {
+static inline struct table_shape table_shape(const snug_heap_config *config, uint32_t size) {
   uint32_t max_slot = size / SLOTS_FOR_CLASS < MAX_SLOT ? size / SLOTS_FOR_CLASS & ~7U : MAX_SLOT;
   uint32_t shift = 0;
   while (4 * bin_of(size, shift) > size / BINS_SHARE)
     shift++;
-  struct table_shape shape = {FULL_BUILD ? max_slot : 0, bin_of(size, shift) + 1, shift};
+  struct table_shape shape = {FULL_BUILD && !config->settings ? max_slot : 0,
+                              bin_of(size, shift) + 1, shift};
   return shape;
 }
 
 /* `fixed_size` is 0 for a heap that grows. */
-static inline struct table_shape builtin_shape(uint32_t fixed_size) {
+static inline struct table_shape builtin_shape(const snug_heap_config *config,
+                                               uint32_t fixed_size) {
   struct table_shape one_list = {0, 1, 16};
-  return FULL_BUILD && !fixed_size ? one_list : table_shape(fixed_size ? fixed_size : UINT32_MAX);
+  return FULL_BUILD && !fixed_size ? one_list
+                                   : table_shape(config, fixed_size ? fixed_size : UINT32_MAX);
 }
 
 /* Where in the table the heads are. */
@@ -75,7 +78,7 @@ static inline void table_install(struct segment *segment, uint32_t table,
  * Returns `pointer`, so that malloc can end with this call. */
 static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
   struct bins *bins = &tuned_of(segment)->bins;
-  struct table_shape shape = table_shape(UINT32_MAX);
+  struct table_shape shape = table_shape(heap_of(segment)->config, UINT32_MAX);
   uint32_t table = overhead_alloc(segment, table_bytes(shape));
   if (table) {
     bins_add(segment, bins, 0);

@@ -27,13 +27,13 @@ static bool config_is_valid(const snug_heap_config *config) {
   size_t alignment = config->alignment;
   return !(alignment & (alignment - 1)) && !(alignment & 7) &&
          alignment <= SNUG_HEAP_MAX_ALIGNMENT && !config->lock == !config->unlock &&
-         config->settings < (config->strategy ? 2U * SNUG_REALLOC_BY_COPY : 1);
+         !(config->settings & ~(config->strategy ? SNUG_NO_SLABS - 1U : SNUG_NO_SLABS));
 }
 
 /* The offset of the first block. `fixed_size` is 0 for a segment that grows. */
 static uint32_t first_block(const snug_heap_config *config, uint32_t fixed_size) {
   uint32_t control = config->strategy ? STRATEGY_STATE + config->strategy->state_bytes
-                                      : snug_default_control_bytes(fixed_size);
+                                      : snug_default_control_bytes(config, fixed_size);
   return (control + TAG_BYTES + alignment_mask(config)) & ~alignment_mask(config);
 }
 

@@ -41,20 +41,6 @@ struct cache {
 extern THREAD_LOCAL struct cache *own_cache;
 extern const struct cache no_cache;
 
-/* A free block holds this key from when it is freed until it is reused, so the
- * fast path of free can suspect a double free with one load. */
-static SNUG_HOT uintptr_t block_key(const void *block) {
-  return (uintptr_t)block ^ os_secret;
-}
-
-static SNUG_HOT uintptr_t *block_key_at(const void *block) {
-  return (uintptr_t *)block + 1;
-}
-
-static SNUG_HOT bool block_has_key(const void *block) {
-  return *block_key_at(block) == block_key(block);
-}
-
 static SNUG_HOT void *cache_pop(struct cache *cache, size_t stack) {
   void **top = relaxed_load(&cache->top[stack]);
   void *block = top[-1];

@@ -166,6 +166,21 @@ static SNUG_APART void slab_lend(struct arena *arena, struct slab *slab, uint32_
   slab->lent = (uint8_t)lent;
 }
 
+/* Takes back the lent frames. The slots of one that was purged need their keys again. */
+static SNUG_APART void slab_reclaim(struct arena *arena, struct slab *slab) {
+  size_t size = (size_t)slab->class * ALIGNMENT;
+  char *frame = (char *)slab - ALIGNMENT, *slot = slab_first(slab);
+  for (uint32_t lent = slab->lent; lent; lent >>= 1) {
+    frame += FRAME;
+    if (lent & 1 && !block_has_key(slot))
+      for (; slot < frame; slot += size)
+        *block_key_at(slot) = block_key(slot);
+    else if (slot < frame)
+      slot += (size_t)(frame - slot + (ptrdiff_t)size - 1) / size * size;
+  }
+  slab_lend(arena, slab, 0);
+}
+
 static SNUG_APART void slab_release(struct arena *arena, struct slab *slab) {
   if (slab->lent)
     slab_lend(arena, slab, 0);
@@ -206,7 +221,7 @@ size_t slabs_take(struct arena *arena, size_t class_index, void **end, size_t co
     if (unlikely(slab->lent)) {
       if (top != end || !budget_allows(slab_bytes(slab)))
         break;
-      slab_lend(arena, slab, 0);
+      slab_reclaim(arena, slab);
     }
     top = slab_take(slab, top, floor);
     if (!slab->words)

@@ -52,6 +52,20 @@ static SNUG_HOT bool entry_has_slot(uint32_t entry, const void *pointer) {
   return (uint32_t)(uintptr_t)pointer * class_reciprocal[entry_class(entry)] - entry < 1U << 18;
 }
 
+/* A free block holds this key from when it is freed until it is reused, so the
+ * fast path of free can suspect a double free with one load. */
+static SNUG_HOT uintptr_t block_key(const void *block) {
+  return (uintptr_t)block ^ os_secret;
+}
+
+static SNUG_HOT uintptr_t *block_key_at(const void *block) {
+  return (uintptr_t *)block + 1;
+}
+
+static SNUG_HOT bool block_has_key(const void *block) {
+  return *block_key_at(block) == block_key(block);
+}
+
 /* Puts up to `count` free slots below `end`, the lowest address last; gives how many. */
 size_t slabs_take(struct arena *arena, size_t class, void **end, size_t count);
 

@@ -33,6 +33,8 @@ TEST(classic_strategies_keep_every_promise) {
 TEST(default_strategy_keeps_every_promise) {
   for (uint32_t seed = 0; seed < 3 * ALIGNMENTS * RIG_SOURCES; seed++)
     run(&rig_strategies[RIG_STRATEGIES - 1], 0, seed, 2500);
+  for (uint32_t seed = 0; seed < ALIGNMENTS * RIG_SOURCES; seed++)
+    run(&rig_strategies[RIG_STRATEGIES - 1], SNUG_NO_SLABS, seed, 800);
 }
 
 TEST(model_notices_a_heap_that_breaks_a_promise) {

@@ -252,3 +252,23 @@ SCENARIO(alternate_large_blocks_leave_few_mappings) {
     free(large[each]);
   CHECK_AT_MOST(mapping_count() - mappings, 2000);
 }
+
+/* Frees a block whose page then goes back, and allocates until its slab is in use again. */
+static void free_around_a_purge(size_t times) {
+  plan(4 * MIB, 48, 48);
+  allocate_all(NULL);
+  char *volatile again = blocks[count / 2];
+  for (size_t each = 0; each < count; each++)
+    if (each % 300 != (count / 2 + 150) % 300)
+      free(blocks[each]);
+  malloc_trim(0);
+  for (size_t each = 0; (uintptr_t)again - (uintptr_t)(blocks[each] = malloc(48)) - 1 >= 1000;)
+    CHECK(++each < count);
+  if (times == 2)
+    free(again);
+}
+
+SCENARIO(a_double_free_shows_after_the_page_went_back) {
+  CHECK(passes_in_child(free_around_a_purge, 1));
+  CHECK(!passes_in_child(free_around_a_purge, 2));
+}

@@ -29,15 +29,16 @@ static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting
   return false;
 }
 
-uint32_t snug_default_control_bytes(uint32_t fixed_size) {
-  return BUILTIN_TABLE + table_bytes(builtin_shape(fixed_size));
+uint32_t snug_default_control_bytes(const snug_heap_config *config, uint32_t fixed_size) {
+  return BUILTIN_TABLE + table_bytes(builtin_shape(config, fixed_size));
 }
 
 void snug_default_reset(snug_heap *heap) {
   struct segment *segment = &heap->segment;
   struct tuned *tuned = tuned_of(segment);
   tuned->map = tuned->mapped = tuned->blocks = 0;
-  table_install(segment, BUILTIN_TABLE, builtin_shape(heap->sourced ? 0 : segment->end));
+  table_install(segment, BUILTIN_TABLE,
+                builtin_shape(heap->config, heap->sourced ? 0 : segment->end));
 }
 
 /* From the smallest class that has a free slot, of `slot_size` up to `most`. */
