@@ -35,7 +35,7 @@ install(FILES ${PROJECT_BINARY_DIR}/snug-config.cmake ${PROJECT_BINARY_DIR}/snug
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/snug)
 install(FILES LICENSE RENAME copyright DESTINATION ${doc_dir})
 if(PROJECT_IS_TOP_LEVEL)
-  file(GLOB pages CONFIGURE_DEPENDS *.md)
+  file(GLOB pages CONFIGURE_DEPENDS *.md LICENSE)
   install(FILES ${pages} DESTINATION ${doc_dir})
   install(DIRECTORY docs examples DESTINATION ${doc_dir} PATTERN CMakeLists.txt EXCLUDE)
 endif()
