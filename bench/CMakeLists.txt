@@ -16,10 +16,9 @@ add_library(bench_graph OBJECT programs/graph.cpp)
 target_compile_features(bench_graph PRIVATE cxx_std_17)
 
 add_library(tlsf_adapter OBJECT tlsf_adapter.c)
-target_link_libraries(tlsf_adapter PUBLIC snug_trace snug_heap)
+target_link_libraries(tlsf_adapter PUBLIC snug_trace)
 
-add_executable(bench_buffer buffer.c ${PROJECT_SOURCE_DIR}/src/cli/strategies.c
-                            ${PROJECT_SOURCE_DIR}/src/cli/message.c)
+add_executable(bench_buffer buffer.c)
 target_compile_definitions(bench_buffer PRIVATE _GNU_SOURCE)
 target_link_libraries(bench_buffer PRIVATE tlsf_adapter)
 
@@ -27,8 +26,7 @@ target_link_libraries(bench_buffer PRIVATE tlsf_adapter)
 add_library(bench_adversary OBJECT adversary.c)
 target_link_libraries(bench_adversary PRIVATE snug_heap)
 
-add_executable(bench_region region.c ${PROJECT_SOURCE_DIR}/src/cli/strategies.c
-                            ${PROJECT_SOURCE_DIR}/src/cli/message.c)
+add_executable(bench_region region.c)
 target_compile_definitions(bench_region PRIVATE _GNU_SOURCE)
 target_link_libraries(bench_region PRIVATE tlsf_adapter)
 

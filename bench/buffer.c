@@ -5,9 +5,9 @@
  * the smallest buffer in which it completes is searched for. Prints the median over the traces. */
 #include "tlsf_adapter.h"
 
-#include "cli/strategies.h"
 #include "lab/memlib.h"
 #include "trace/read.h"
+#include "trace/region_allocator.h"
 #include "trace/replay.h"
 #include "trace/sizing.h"
 
@@ -82,7 +82,7 @@ static void print_median(double *values, size_t count) {
 
 static void print_row(const GPtrArray *traces, uint64_t budget) {
   snug_heap_config config = {.alignment = TLSF_ALIGNMENT};
-  allocator snug = strategy_allocator(&config);
+  allocator snug = region_allocator(&config);
   snug.start = start_fixed;
   config.grow = NULL;
 

@@ -3,9 +3,10 @@
  * best time in seconds, and the utilization, which is 0 for glibc. */
 #include "tlsf_adapter.h"
 
-#include "cli/strategies.h"
 #include "lab/memlib.h"
+#include "trace/libc_allocator.h"
 #include "trace/read.h"
+#include "trace/region_allocator.h"
 #include "trace/replay.h"
 #include "trace/timing.h"
 
@@ -16,41 +17,6 @@
 
 /* The racers take turns, so that a slow spell of the machine hits them all. */
 enum { TURNS = 5 };
-
-static void *start_glibc(G_GNUC_UNUSED const void *settings) {
-  static char no_state;
-  return &no_state;
-}
-
-static void *glibc_malloc(G_GNUC_UNUSED void *heap, size_t size) {
-  return malloc(size);
-}
-
-static void glibc_free(G_GNUC_UNUSED void *heap, void *pointer) {
-  free(pointer);
-}
-
-static void *glibc_realloc(G_GNUC_UNUSED void *heap, void *pointer, size_t size) {
-  return realloc(pointer, size);
-}
-
-static void stop_glibc(G_GNUC_UNUSED void *heap, void **blocks, size_t slot_count) {
-  for (size_t slot = 0; slot < slot_count; slot++)
-    free(blocks[slot]);
-}
-
-static void run_glibc(void *heap, const trace *source, void **blocks);
-
-static const allocator glibc = {.start = start_glibc,
-                                .malloc = glibc_malloc,
-                                .free = glibc_free,
-                                .realloc = glibc_realloc,
-                                .stop = stop_glibc,
-                                .run = run_glibc};
-
-static void run_glibc(void *heap, const trace *source, void **blocks) {
-  allocator_run(&glibc, heap, source, blocks);
-}
 
 typedef struct racer {
   const char *name;
@@ -86,9 +52,9 @@ int main(int argc, char **argv) {
     err(EXIT_FAILURE, "cannot make a heap");
 
   snug_heap_config config = {.alignment = rules->alignment};
-  allocator snug = strategy_allocator(&config);
+  allocator snug = region_allocator(&config);
   racer racers[3] = {{"snug", &snug, utilization(source, &snug, rules->alignment), INFINITY},
-                     {"glibc", &glibc, 0, INFINITY}};
+                     {"glibc", &libc_allocator, 0, INFINITY}};
   size_t count = 2;
   if (tlsf_create_with_pool)
     racers[count++] = (racer){"TLSF", &tlsf, utilization(source, &tlsf, TLSF_ALIGNMENT), INFINITY};

@@ -4,7 +4,7 @@
 #include "solution/child.h"
 #include "traces.h"
 
-#include <stdlib.h>
+#include "trace/libc_allocator.h"
 
 static char *folder;
 static char **files;
@@ -87,41 +87,11 @@ bool mdriver_prints_text(void) {
   return for_autograder || runs_libc;
 }
 
-static void *libc_start(const void *settings) {
-  return (void *)settings;
-}
-
-static void *libc_malloc(void *heap, size_t size) {
-  (void)heap;
-  return malloc(size);
-}
-
-static void libc_free(void *heap, void *pointer) {
-  (void)heap;
-  free(pointer);
-}
-
-static void *libc_realloc(void *heap, void *pointer, size_t size) {
-  (void)heap;
-  return realloc(pointer, size);
-}
-
-static void libc_stop(void *heap, void **blocks, size_t slot_count) {
-  for (size_t slot = 0; slot < slot_count; slot++)
-    libc_free(heap, blocks[slot]);
-}
-
 static void print_libc(const GPtrArray *traces) {
-  static const allocator libc = {.start = libc_start,
-                                 .settings = &libc,
-                                 .malloc = libc_malloc,
-                                 .free = libc_free,
-                                 .realloc = libc_realloc,
-                                 .stop = libc_stop};
   printf("Results for libc malloc:\n%8s  %s\n", "Kops/s", "trace");
   for (unsigned i = 0; i < traces->len; i++) {
     trace_result result = {.source = traces->pdata[i]};
-    result.seconds = timing_measure(result.source, &libc, TIMING_BUDGET_SECONDS);
+    result.seconds = timing_measure(result.source, &libc_allocator, TIMING_BUDGET_SECONDS);
     printf("%8.0f  %s\n", result_kops(&result), result.source->path);
   }
   putchar('\n');

@@ -10,6 +10,7 @@
 
 #include "lab/memlib.h"
 #include "trace/fault.h"
+#include "trace/region_allocator.h"
 
 /* Returns false, having said why, if snug itself lacks the memory. */
 static bool measure(trace_result *result, const allocator *subject, const lab_rules *rules) {
@@ -30,7 +31,7 @@ static bool measure(trace_result *result, const allocator *subject, const lab_ru
 static scorecard *score_strategy(strategy_choice choice, const GPtrArray *traces,
                                  const lab_rules *rules) {
   choice.config.alignment = rules->alignment;
-  allocator subject = strategy_allocator(&choice.config);
+  allocator subject = region_allocator(&choice.config);
   g_autoptr(scorecard) card = scorecard_new(choice.name, traces, rules);
   if (choice.config.settings)
     card->settings = strategies_settings_text();

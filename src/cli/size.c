@@ -8,6 +8,7 @@
 
 #include "lab/memlib.h"
 #include "trace/fault.h"
+#include "trace/region_allocator.h"
 #include "trace/sizing.h"
 
 #include <inttypes.h>
@@ -78,7 +79,7 @@ static sizing find_size(const trace *source, const strategy_choice *choice) {
   g_autofree void **blocks = g_new(void *, source->slot_count);
   fixed_heap heap = {.source = source, .config = choice->config, .blocks = blocks};
   heap.config.alignment = alignment;
-  heap.subject = strategy_allocator(&heap.config);
+  heap.subject = region_allocator(&heap.config);
   heap.config.grow = NULL;
   heap.subject.start = start_fixed;
   heap.subject.settings = &heap;

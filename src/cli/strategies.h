@@ -1,12 +1,10 @@
-/* The region heap's strategies and settings by name, and the region heap as a replay's allocator.
- */
+/* The region heap's strategies and settings by name. */
 #ifndef SNUG_CLI_STRATEGIES_H
 #define SNUG_CLI_STRATEGIES_H
 
-#include "trace/allocator.h"
-
 #include <glib.h>
 #include <snug/heap.h>
+#include <stdbool.h>
 
 /* --strategy NAME[,NAME]...|all, which may be repeated; --textbook; and a flag per setting. */
 extern const GOptionEntry strategy_options[];
@@ -25,9 +23,5 @@ char *strategies_settings_text(void);
 /* An array of the strategy_choice that the options ask for; `fallback` stands in for a missing
  * --strategy. If the options contradict each other, prints why and returns NULL. */
 GArray *strategies_chosen(const char *fallback);
-
-/* A heap that grows in memlib; its replay's `heap` is the snug_heap. Sets the source in `config`,
- * which must outlive the allocator. */
-allocator strategy_allocator(snug_heap_config *config);
 
 #endif

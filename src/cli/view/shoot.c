@@ -6,6 +6,7 @@
 #include "cli/traces.h"
 #include "lab/memlib.h"
 #include "trace/fault.h"
+#include "trace/region_allocator.h"
 
 /* Operations between updates of the progress line. */
 enum { PROGRESS_INTERVAL = 1 << 12 };
@@ -15,7 +16,7 @@ bool shoot_strategy(film *reel, strategy_choice choice, const lab_rules *rules) 
   if (!traces_open_heap(source, traces_strategy_heap_limit(source, rules)))
     return false;
   choice.config.alignment = rules->alignment;
-  allocator subject = strategy_allocator(&choice.config);
+  allocator subject = region_allocator(&choice.config);
   film_run *run = film_add_run(reel, choice.name);
   if (!g_str_has_prefix(choice.name, "implicit"))
     run->index = g_str_equal(choice.name, "tree") ? "tree" : "list";
