@@ -39,7 +39,7 @@ typedef struct race {
   char **arguments;
   int64_t input_offset;
   GPtrArray *field;
-  trial first; /* under glibc; every other run should end as it did */
+  lap first; /* under glibc; every other run should end as it did */
   bool has_begun;
 } race;
 
@@ -53,10 +53,10 @@ static int64_t find_input(void) {
 }
 
 static bool run_once(race *self, contender *runner, bool is_timed) {
-  trial result;
-  if (!trial_run((trial_setup){self->arguments, runner->environment, self->input_offset,
-                               .shows_errors = !self->has_begun},
-                 &result))
+  lap result;
+  if (!lap_run((lap_setup){self->arguments, runner->environment, self->input_offset,
+                           .shows_errors = !self->has_begun},
+               &result))
     return false;
   if (!self->has_begun)
     self->first = result;

@@ -4,7 +4,7 @@
 #include "output.h"
 #include "paths.h"
 #include "preload.h"
-#include "recording.h"
+#include "record/recording.h"
 
 #include "trace/recorder/spool.h"
 

@@ -1,6 +1,6 @@
 #include "cases.h"
 
-#include "script.h"
+#include "trace/script.h"
 
 enum {
   /* Short traces shrink fast, and many fresh heaps try many ways of starting. */

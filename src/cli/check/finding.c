@@ -1,7 +1,7 @@
 #include "finding.h"
 
-#include "script.h"
 #include "shrink.h"
+#include "trace/script.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 #include "shrink.h"
 
 #include "layout.h"
-#include "script.h"
+#include "trace/script.h"
 
 /* More time shrinks a stubborn trace further, and keeps the user waiting. */
 #define SHRINK_MICROSECONDS (3 * G_USEC_PER_SEC)

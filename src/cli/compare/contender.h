@@ -2,7 +2,7 @@
 #ifndef SNUG_CLI_COMPARE_CONTENDER_H
 #define SNUG_CLI_COMPARE_CONTENDER_H
 
-#include "trial.h"
+#include "lap.h"
 
 typedef struct contender {
   char *name;

@@ -1,6 +1,6 @@
 #include "overfit.h"
 
-#include "cli/check/script.h"
+#include "trace/script.h"
 
 /* Far enough from 1 to miss a special case for a size, and near enough to be the same workload. */
 static const double scales[] = {0.75, 1.1};

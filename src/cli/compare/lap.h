@@ -1,6 +1,6 @@
-/* Runs a command once, and measures it. */
-#ifndef SNUG_CLI_COMPARE_TRIAL_H
-#define SNUG_CLI_COMPARE_TRIAL_H
+/* A lap is one measured run of the command in a race. */
+#ifndef SNUG_CLI_COMPARE_LAP_H
+#define SNUG_CLI_COMPARE_LAP_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -8,21 +8,21 @@
 
 typedef enum measure { WALL_SECONDS, CPU_SECONDS, PEAK_RSS_BYTES, MEASURE_COUNT } measure;
 
-typedef struct trial {
+typedef struct lap {
   double figures[MEASURE_COUNT];
   int wait_status;
   uint32_t output_crc; /* of standard output, which is not kept */
-} trial;
+} lap;
 
-typedef struct trial_setup {
+typedef struct lap_setup {
   char **arguments;
   char **environment;
   int64_t input_offset; /* from which the command reads our standard input; -1 for no input */
   bool shows_errors;    /* passes the command's standard error on */
-} trial_setup;
+} lap_setup;
 
 /* The run lasts until the command has exited and its standard output is closed. Whatever it leaves
  * running in its process group is killed. On failure, prints why and returns false. */
-bool trial_run(trial_setup setup, trial *result);
+bool lap_run(lap_setup setup, lap *result);
 
 #endif

@@ -1,6 +1,6 @@
 /* Turns the spools of a program, and of all that it starts, into trace files named after -o. */
-#ifndef SNUG_CLI_RECORDING_H
-#define SNUG_CLI_RECORDING_H
+#ifndef SNUG_CLI_RECORD_RECORDING_H
+#define SNUG_CLI_RECORD_RECORDING_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /* A script is a trace in a form that can be edited: any of its calls may be taken out. */
-#ifndef SNUG_CLI_CHECK_SCRIPT_H
-#define SNUG_CLI_CHECK_SCRIPT_H
+#ifndef SNUG_TRACE_SCRIPT_H
+#define SNUG_TRACE_SCRIPT_H
 
-#include "trace/build.h"
+#include "build.h"
 
 /* A script is a GArray of these. */
 typedef struct script_call {

@@ -1,8 +1,8 @@
 #include "recording.h"
 
-#include "cleanup.h"
-#include "message.h"
-#include "output.h"
+#include "cli/cleanup.h"
+#include "cli/message.h"
+#include "cli/output.h"
 
 #include "trace/transcribe.h"
 
