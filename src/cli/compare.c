@@ -1,10 +1,10 @@
 /* snug compare: races a program under glibc's malloc, snug's and every other that is installed. */
 #include "command.h"
 #include "compare/standings.h"
+#include "json_output.h"
 #include "message.h"
 #include "output.h"
 #include "preload.h"
-#include "report.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -115,7 +115,7 @@ static bool run_race(GPtrArray *field, char **arguments) {
 }
 
 static void write_standings(FILE *stream, const GPtrArray *field, char **arguments) {
-  if (report_as_json)
+  if (json_option)
     standings_json(stream, field, arguments);
   else if (as_markdown)
     standings_markdown(stream, field);
@@ -130,7 +130,7 @@ static int run(char **operands) {
     return fail_usage("--runs takes %d to %d", MIN_RUNS, MAX_RUNS);
   if (warmups < 0 || warmups > MAX_RUNS)
     return fail_usage("--warmup takes 0 to %d", MAX_RUNS);
-  if (report_as_json && as_markdown)
+  if (json_option && as_markdown)
     return fail_usage("choose one of --json and --markdown");
 
   g_auto(GStrv) only = only_names ? g_strsplit(only_names, ",", -1) : NULL;
@@ -158,7 +158,7 @@ const command compare_command = {
                "  snug compare --runs 20 -- sqlite3 :memory: < queries.sql\n"
                "  snug compare --with ./libmine.so --markdown -o race.md -- perl report.pl\n"
                "  PYTHONMALLOC=malloc snug compare -- python3 app.py\n",
-    .options = {options, report_options, output_options},
+    .options = {options, json_options, output_options},
     .min_operands = 1,
     .takes_program = true,
     .run = run,

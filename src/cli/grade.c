@@ -2,11 +2,11 @@
 #include "command.h"
 #include "grade/overfit.h"
 #include "grade/sheet.h"
+#include "json_output.h"
 #include "mdriver.h"
 #include "message.h"
 #include "option.h"
 #include "output.h"
-#include "report.h"
 #include "solution/spare.h"
 #include "traces.h"
 
@@ -110,7 +110,7 @@ static bool write_results(const GPtrArray *roster, const lab_rules *rules) {
 static bool write_sheet(const GPtrArray *roster, const lab_rules *rules, output *file) {
   if (for_gradescope)
     sheet_gradescope(roster->pdata[0], rules, file->stream);
-  else if (report_as_json)
+  else if (json_option)
     sheet_json(roster, file->stream);
   else if (as_csv)
     sheet_csv(roster, file->stream);
@@ -146,12 +146,12 @@ static int grade(const GPtrArray *roster, output *file) {
 }
 
 static int run(char **operands) {
-  int formats = as_csv + report_as_json + for_gradescope;
+  int formats = as_csv + json_option + for_gradescope;
   if (formats > 1)
     return fail_usage("choose one of --csv, --json and --gradescope");
   if (formats == 0 && output_path) {
     as_csv = g_str_has_suffix(output_path, ".csv");
-    report_as_json = g_str_has_suffix(output_path, ".json");
+    json_option = g_str_has_suffix(output_path, ".json");
   }
   g_autoptr(GPtrArray) roster = roster_find(operands);
   if (!roster)
@@ -179,7 +179,7 @@ const command grade_command = {
         "  snug grade -t traces handin\n"
         "  snug grade -t traces -o grades.csv handin/*\n"
         "  snug grade -t traces --gradescope -o results/results.json submission\n",
-    .options = {mdriver_trace_options, options, report_options, output_options, rules_options,
+    .options = {mdriver_trace_options, options, json_options, output_options, rules_options,
                 reference_options, heap_limit_options, solution_options},
     .min_operands = 1,
     .run = run,

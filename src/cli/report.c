@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "json_output.h"
 #include "message.h"
 
 #include <inttypes.h>
@@ -7,13 +8,6 @@
 
 /* A median this far above the best time draws a warning: less would warn on a quiet machine. */
 #define NOISY_SPREAD 0.25
-
-gboolean report_as_json;
-
-const GOptionEntry report_options[] = {
-    {"json", 0, 0, G_OPTION_ARG_NONE, &report_as_json, "Print JSON instead of a table", NULL},
-    G_OPTION_ENTRY_NULL,
-};
 
 static double spread(timing seconds) {
   return seconds.best > 0 ? seconds.median / seconds.best - 1 : 0;
@@ -153,19 +147,12 @@ void report_notes(const GPtrArray *cards) {
     note("the machine is noisy: most timings vary by over %.0f%%", 100 * NOISY_SPREAD);
 }
 
-json_t *report_json_text(const char *text) {
-  if (!text)
-    return json_null();
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  return json_string(valid);
-}
-
 static json_t *result_json(const trace_result *result) {
   const trace *source = result->source;
-  json_t *object = json_pack("{so si sI sI sb so}", "trace", report_json_text(source->path),
-                             "weight", (int)source->weight, "ops", (json_int_t)source->op_count,
-                             "peak_bytes", (json_int_t)source->peak_bytes, "passed", !result->fault,
-                             "fault", report_json_text(result->fault));
+  json_t *object = json_pack("{so si sI sI sb so}", "trace", json_text(source->path), "weight",
+                             (int)source->weight, "ops", (json_int_t)source->op_count, "peak_bytes",
+                             (json_int_t)source->peak_bytes, "passed", !result->fault, "fault",
+                             json_text(result->fault));
   if (!result->fault)
     json_object_update_new(object, json_pack("{sI sf sf sf sf}", "heap_bytes",
                                              (json_int_t)result->heap_bytes, "utilization",
@@ -181,17 +168,10 @@ json_t *report_json(const scorecard *card) {
     json_array_append_new(traces, result_json(&card->results[i]));
   points earned = scorecard_points(card);
   return json_pack("{so ss? ss so? sb sf sf s{sf sf sf} so}", "allocator",
-                   report_json_text(card->allocator), "settings", card->settings, "rules",
+                   json_text(card->allocator), "settings", card->settings, "rules",
                    card->rules->name, "reference_kops",
                    card->rules->by_reference ? json_real(card->reference_kops) : NULL, "passed",
                    !earned.failures, "utilization", earned.utilization, "kops", earned.kops,
                    "points", "utilization", earned.for_utilization, "throughput",
                    earned.for_throughput, "total", earned.total, "traces", traces);
-}
-
-void report_print_json(json_t *value) {
-  progress_end();
-  json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(8));
-  putchar('\n');
-  json_decref(value);
 }

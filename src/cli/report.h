@@ -6,10 +6,6 @@
 
 #include <jansson.h>
 
-/* --json, and whether it was given. */
-extern const GOptionEntry report_options[];
-extern gboolean report_as_json;
-
 /* A row per trace, then the points. */
 void report_table(const scorecard *card);
 
@@ -21,11 +17,5 @@ void report_notes(const GPtrArray *cards);
 
 /* The object that docs/command.md describes. */
 json_t *report_json(const scorecard *card);
-
-/* A JSON string, with any bytes that are not UTF-8 replaced; null for NULL. */
-json_t *report_json_text(const char *text);
-
-/* Prints a value and releases it. */
-void report_print_json(json_t *value);
 
 #endif

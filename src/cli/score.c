@@ -1,5 +1,6 @@
 /* snug score: correctness, utilization, throughput and points. */
 #include "command.h"
+#include "json_output.h"
 #include "mdriver.h"
 #include "message.h"
 #include "report.h"
@@ -58,11 +59,11 @@ static void print_json(const GPtrArray *cards) {
   json_t *results = json_array();
   for (unsigned i = 0; i < cards->len; i++)
     json_array_append_new(results, report_json(cards->pdata[i]));
-  report_print_json(json_pack("{so}", "results", results));
+  json_print(stdout, JSON_ROUNDED, json_pack("{so}", "results", results));
 }
 
 static int report(const GPtrArray *cards) {
-  if (report_as_json)
+  if (json_option)
     print_json(cards);
   else if (cards->len == 1)
     report_table(cards->pdata[0]);
@@ -96,7 +97,7 @@ static int score(marking *marks, const GArray *choices, const GPtrArray *traces,
     g_ptr_array_add(cards, g_steal_pointer(&marks->card));
   if (!rules || (choices && !score_strategies(cards, choices, traces, rules)))
     return STATUS_USAGE;
-  mdriver_print_opening(marks && !report_as_json ? &marks->greeting->outcome : NULL, traces);
+  mdriver_print_opening(marks && !json_option ? &marks->greeting->outcome : NULL, traces);
   int status = report(cards);
   mdriver_print_closing(cards->pdata[0]);
   return status;
@@ -115,7 +116,7 @@ static int score_solution(char **operands, const GArray *rivals) {
   g_autoptr(marking) marks = marking_verify(subject, traces, true);
   if (trial_never_ran(marks->greeting)) {
     int status = trial_complain(marks->greeting, subject);
-    if (status == STATUS_FAULT && report_as_json)
+    if (status == STATUS_FAULT && json_option)
       print_json(&(GPtrArray){(void *[]){marks->card}, 1});
     if (status == STATUS_FAULT)
       mdriver_print_closing(marks->card);
@@ -129,7 +130,7 @@ static int score_solution(char **operands, const GArray *rivals) {
 }
 
 static int run(char **operands) {
-  if (report_as_json && mdriver_prints_text())
+  if (json_option && mdriver_prints_text())
     return fail_usage("-g and -l print text, and do not go with --json");
   g_autoptr(GArray) choices = strategies_chosen("snug");
   if (!choices)
@@ -157,6 +158,6 @@ const command score_command = {
         "  snug score --rules modern --json app.rep.gz\n"
         "  snug score --mm mm.c -t traces -g\n",
     .options = {strategy_options, mm_options, rules_options, reference_options, heap_limit_options,
-                report_options, solution_options, mdriver_trace_options, mdriver_options},
+                json_options, solution_options, mdriver_trace_options, mdriver_options},
     .run = run,
 };

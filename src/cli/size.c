@@ -1,8 +1,8 @@
 /* snug size: the smallest fixed buffer in which a trace completes. */
 #include "command.h"
+#include "json_output.h"
 #include "message.h"
 #include "option.h"
-#include "report.h"
 #include "strategies.h"
 #include "traces.h"
 
@@ -150,7 +150,7 @@ static json_t *row_json(const char *name, sizing found) {
 static int size_all(const trace *source, const GArray *choices) {
   json_auto_t *rows = json_array();
   bool all_found = true, all_exact = true;
-  if (!report_as_json)
+  if (!json_option)
     print_heading(source);
   for (unsigned i = 0; i < choices->len; i++) {
     const strategy_choice *choice = &g_array_index(choices, strategy_choice, i);
@@ -159,13 +159,14 @@ static int size_all(const trace *source, const GArray *choices) {
     all_found &= found.smallest != 0;
     all_exact &= found.is_exact;
     json_array_append_new(rows, row_json(choice->name, found));
-    if (!report_as_json)
+    if (!json_option)
       print_row(source, choice->name, found);
   }
-  if (report_as_json)
-    report_print_json(json_pack("{so sI sI sO}", "trace", report_json_text(source->path),
-                                "peak_bytes", (json_int_t)source->peak_bytes, "alignment",
-                                (json_int_t)alignment, "results", rows));
+  if (json_option)
+    json_print(stdout, JSON_ROUNDED,
+               json_pack("{so sI sI sO}", "trace", json_text(source->path), "peak_bytes",
+                         (json_int_t)source->peak_bytes, "alignment", (json_int_t)alignment,
+                         "results", rows));
   else
     print_advice(all_exact);
   return all_found ? STATUS_OK : STATUS_FAULT;
@@ -188,7 +189,7 @@ const command size_command = {
                "Examples:\n"
                "  snug size --alignment 8 firmware.rep.gz\n"
                "  snug size --strategy snug,tree --json firmware.rep.gz\n",
-    .options = {options, strategy_options, report_options},
+    .options = {options, strategy_options, json_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -2,8 +2,8 @@
 
 #include "sample.h"
 
+#include "cli/json_output.h"
 #include "cli/message.h"
-#include "cli/report.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -158,21 +158,20 @@ void standings_json(FILE *stream, const GPtrArray *field, char **arguments) {
   const contender *glibc = entry(field, 0);
   json_t *words = json_array(), *allocators = json_array();
   for (; *arguments; arguments++)
-    json_array_append_new(words, report_json_text(*arguments));
+    json_array_append_new(words, json_text(*arguments));
   for (unsigned i = 0; i < field->len; i++) {
     const contender *each = entry(field, i);
     json_t *object =
-        json_pack("{ss so si ss?}", "name", each->name, "library", report_json_text(each->library),
+        json_pack("{ss so si ss?}", "name", each->name, "library", json_text(each->library),
                   "exit_status", exit_status(each->wait_status), "fault", fault(each, glibc));
     for (measure which = 0; which < MEASURE_COUNT; which++)
       json_object_set_new(object, measures[which].key, measure_json(each, glibc, which));
     json_array_append_new(allocators, object);
   }
-  json_auto_t *race =
+  json_t *race =
       json_pack("{so sb sb so}", "command", words, "output_compared", !glibc->output_differs,
                 "status_compared", !glibc->status_differs, "allocators", allocators);
-  json_dumpf(race, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-  fputc('\n', stream);
+  json_print(stream, JSON_EXACT, race);
 }
 
 static char *describe_ending(int wait_status) {

@@ -1,5 +1,6 @@
 #include "sheet.h"
 
+#include "cli/json_output.h"
 #include "cli/message.h"
 #include "cli/report.h"
 #include "cli/solution/child.h"
@@ -85,26 +86,19 @@ void sheet_csv(const GPtrArray *roster, FILE *stream) {
   }
 }
 
-static void write_json(json_t *value, FILE *stream) {
-  json_dumpf(value, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(8));
-  fputc('\n', stream);
-  json_decref(value);
-}
-
 void sheet_json(const GPtrArray *roster, FILE *stream) {
   json_t *rows = json_array();
   for (unsigned i = 0; i < roster->len; i++) {
     const submission *each = roster->pdata[i];
     g_autofree char *note = note_of(each);
-    json_array_append_new(rows, json_pack("{so so sb sf so? so so?}", "name",
-                                          report_json_text(each->name), "path",
-                                          report_json_text(each->path), "passed", !each->reason,
+    json_array_append_new(rows, json_pack("{so so sb sf so? so so?}", "name", json_text(each->name),
+                                          "path", json_text(each->path), "passed", !each->reason,
                                           "points", points_of(each).total, "overfit",
                                           each->reason ? NULL : json_real(each->overfit), "note",
-                                          report_json_text(note), "result",
+                                          json_text(note), "result",
                                           each->reason ? NULL : report_json(each->marks->card)));
   }
-  write_json(json_pack("{so}", "submissions", rows), stream);
+  json_print(stream, JSON_ROUNDED, json_pack("{so}", "submissions", rows));
 }
 
 static json_t *gradescope_test(const char *name, double score, double max_score,
@@ -126,7 +120,7 @@ void sheet_gradescope(const submission *self, const lab_rules *rules, FILE *stre
                 gradescope_test("Throughput", earned.for_throughput, rules->throughput.points,
                                 self->reason ? "" : throughput));
   /* The formats keep a student's words from being taken for HTML. */
-  write_json(json_pack("{sf ss ss ss so}", "score", round(10 * earned.total) / 10, "output", note,
-                       "output_format", "text", "test_output_format", "text", "tests", tests),
-             stream);
+  json_print(stream, JSON_ROUNDED,
+             json_pack("{sf ss ss ss so}", "score", round(10 * earned.total) / 10, "output", note,
+                       "output_format", "text", "test_output_format", "text", "tests", tests));
 }

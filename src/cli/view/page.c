@@ -1,9 +1,9 @@
 /* The JSON written here is what page/film.js describes and reads. */
 #include "page.h"
 
+#include "cli/json_output.h"
 #include "cli/message.h"
 #include "cli/paths.h"
-#include "cli/report.h"
 
 #include <zlib.h>
 
@@ -67,7 +67,7 @@ static json_t *fault_json(const film_run *run) {
                                            (json_int_t)each->size, "label", each->label));
   }
   return json_pack("{sI so so}", "op", (json_int_t)run->fault_moment, "message",
-                   report_json_text(run->fault), "marks", marks);
+                   json_text(run->fault), "marks", marks);
 }
 
 static void set_number(json_t *object, const char *key, uint64_t number) {
@@ -78,9 +78,9 @@ static json_t *run_json(const film_run *run) {
   json_t *sentences = json_array();
   for (unsigned i = 0; i < run->sentences->len; i++)
     json_array_append_new(sentences, json_string(run->sentences->pdata[i]));
-  json_t *json = json_pack("{so sb ss? so so}", "name", report_json_text(run->name), "transparent",
-                           run->transparent, "index", run->index, "sentences", sentences, "fault",
-                           fault_json(run));
+  json_t *json =
+      json_pack("{so sb ss? so so}", "name", json_text(run->name), "transparent", run->transparent,
+                "index", run->index, "sentences", sentences, "fault", fault_json(run));
   set_number(json, "header", (uint64_t)run->header);
   set_number(json, "footer", (uint64_t)run->footer);
   set_number(json, "heapSize", (uint64_t)run->heap_size);
@@ -100,9 +100,9 @@ static json_t *film_json(const film *reel, const lab_rules *rules) {
   for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
     json_array_append_new(histogram, json_integer((json_int_t)reel->histogram[i]));
   g_autofree char *name = g_path_get_basename(source->path);
-  json_t *json = json_pack("{so so ss so so}", "name", report_json_text(name), "comment",
-                           report_json_text(source->comment), "rules", rules->name, "runs", runs,
-                           "histogram", histogram);
+  json_t *json =
+      json_pack("{so so ss so so}", "name", json_text(name), "comment", json_text(source->comment),
+                "rules", rules->name, "runs", runs, "histogram", histogram);
   set_number(json, "alignment", rules->alignment);
   set_number(json, "length", source->op_count);
   set_number(json, "opening", reel->opening);
