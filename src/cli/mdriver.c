@@ -1,7 +1,7 @@
 #include "mdriver.h"
 
 #include "message.h"
-#include "solution/child.h"
+#include "text.h"
 #include "traces.h"
 
 #include "trace/libc_allocator.h"
@@ -101,7 +101,7 @@ static void print_team(const job_outcome *greeting) {
   g_auto(GStrv) fields = g_new0(char *, JOB_TEAM_FIELDS + 1);
   for (size_t i = 0; i < JOB_TEAM_FIELDS; i++) {
     const char *field = greeting->team[i];
-    fields[i] = g_strdelimit(child_printable(field, strnlen(field, JOB_TEXT_SIZE)), "\n", ' ');
+    fields[i] = text_line(field, strnlen(field, JOB_TEXT_SIZE));
   }
   if (!*fields[0] || !*fields[1] || !*fields[2] || !*fields[3] != !*fields[4])
     note("the team in mm.c is not filled in, which the course's driver refuses without -a");

@@ -2,6 +2,7 @@
 
 #include "json_output.h"
 #include "message.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,16 +33,6 @@ static size_t shared_folder(const scorecard *card) {
            (first[shared - 1] != '/' || strncmp(first, card->results[i].source->path, shared) != 0))
       shared--;
   return shared;
-}
-
-/* printf pads by bytes, not by characters. */
-static int name_width(const char *name) {
-  g_autofree char *valid = g_utf8_make_valid(name, -1);
-  return (int)g_utf8_strlen(valid, -1);
-}
-
-static void print_name(const char *name, int width) {
-  printf("%s%*s", name, width - name_width(name), "");
 }
 
 static void print_result(const trace_result *result, bool shows_weight) {
@@ -77,7 +68,7 @@ void report_table(const scorecard *card) {
   size_t shared = shared_folder(card);
   int width = (int)strlen("overall");
   for (size_t i = 0; i < card->count; i++)
-    width = MAX(width, name_width(card->results[i].source->path + shared));
+    width = MAX(width, text_width(card->results[i].source->path + shared));
 
   progress_end();
   printf("%s under the ", card->allocator);
@@ -85,7 +76,7 @@ void report_table(const scorecard *card) {
   printf("%s%-*s %9s %11s %11s %7s %8s %6s%s\n", style(stdout, STYLE_BOLD), width, "trace", "ops",
          "peak bytes", "heap bytes", "util", "Kops/s", "noise", style(stdout, STYLE_PLAIN));
   for (size_t i = 0; i < card->count; i++) {
-    print_name(card->results[i].source->path + shared, width);
+    text_print_padded(stdout, card->results[i].source->path + shared, width);
     print_result(&card->results[i], card->rules->weighted);
   }
   points earned = scorecard_points(card);
@@ -121,7 +112,7 @@ void report_ladder(const GPtrArray *cards) {
   printf("%s%-*s %7s %8s %9s %9s %7s%s\n", style(stdout, STYLE_BOLD), width, "strategy", "util",
          "Kops/s", "util pts", "thru pts", "points", style(stdout, STYLE_PLAIN));
   for (unsigned i = 0; i < cards->len; i++) {
-    print_name(all[i]->allocator, width);
+    text_print_padded(stdout, all[i]->allocator, width);
     print_rung(all[i]);
   }
 }

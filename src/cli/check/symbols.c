@@ -1,7 +1,7 @@
 #include "symbols.h"
 
-#include "cli/solution/child.h"
 #include "cli/solution/compile.h"
+#include "cli/text.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -66,7 +66,7 @@ char *symbols_text(const symbols *self, uint32_t place) {
       (unsigned)number > g_strv_length(self->subject->lines))
     return NULL;
   const char *line = self->subject->lines[number - 1];
-  return g_strstrip(child_printable(line, strlen(line)));
+  return g_strstrip(text_printable(line, strlen(line)));
 }
 
 GArray *symbols_variables(const symbols *self, const job_globals *globals) {

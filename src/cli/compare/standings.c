@@ -4,6 +4,7 @@
 
 #include "cli/json_output.h"
 #include "cli/message.h"
+#include "cli/text.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -90,7 +91,7 @@ static char *closing_lines(const GPtrArray *field) {
 void standings_table(FILE *stream, const GPtrArray *field) {
   int width = (int)strlen("allocator");
   for (unsigned i = 0; i < field->len; i++)
-    width = MAX(width, (int)g_utf8_strlen(entry(field, i)->name, -1));
+    width = MAX(width, text_width(entry(field, i)->name));
   fprintf(stream, "%s%-*s", style(stream, STYLE_BOLD), width, "allocator");
   for (measure which = 0; which < MEASURE_COUNT; which++)
     fprintf(stream, " %11s %10s", measures[which].title, "ratio");
@@ -98,7 +99,7 @@ void standings_table(FILE *stream, const GPtrArray *field) {
 
   for (unsigned i = 0; i < field->len; i++) {
     const contender *each = entry(field, i), *glibc = entry(field, 0);
-    fprintf(stream, "%s%*s", each->name, width - (int)g_utf8_strlen(each->name, -1), "");
+    text_print_padded(stream, each->name, width);
     for (measure which = 0; which < MEASURE_COUNT; which++) {
       fputc(' ', stream);
       print_cell(stream, each, glibc, which, " ");

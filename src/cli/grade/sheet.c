@@ -3,7 +3,7 @@
 #include "cli/json_output.h"
 #include "cli/message.h"
 #include "cli/report.h"
-#include "cli/solution/child.h"
+#include "cli/text.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ static points points_of(const submission *self) {
 
 /* Fit for one cell of a table. */
 static char *one_line(const char *text) {
-  return g_strdelimit(child_printable(text, strlen(text)), "\n\t", ' ');
+  return text_line(text, strlen(text));
 }
 
 /* The reason for a failure, or else any remarks. */
@@ -38,7 +38,7 @@ static char *overfit_text(const submission *self) {
 void sheet_table(const GPtrArray *roster, FILE *stream) {
   int width = (int)strlen("submission");
   for (unsigned i = 0; i < roster->len; i++)
-    width = MAX(width, (int)g_utf8_strlen(((const submission *)roster->pdata[i])->name, -1));
+    width = MAX(width, text_width(((const submission *)roster->pdata[i])->name));
   fprintf(stream, "%s%-*s %6s %7s %8s %8s  %s%s\n", style(stream, STYLE_BOLD), width, "submission",
           "points", "util", "Kops/s", "overfit", "note", style(stream, STYLE_PLAIN));
   for (unsigned i = 0; i < roster->len; i++) {
@@ -46,7 +46,8 @@ void sheet_table(const GPtrArray *roster, FILE *stream) {
     points earned = points_of(each);
     g_autofree char *name = one_line(each->name), *note = note_of(each),
                     *overfit = overfit_text(each);
-    fprintf(stream, "%s%*s %6.1f", name, width - (int)g_utf8_strlen(name, -1), "", earned.total);
+    text_print_padded(stream, name, width);
+    fprintf(stream, " %6.1f", earned.total);
     if (each->reason)
       fprintf(stream, " %s%7s%s %17s", style(stream, STYLE_RED), "FAILED",
               style(stream, STYLE_PLAIN), "");

@@ -1,6 +1,7 @@
 #include "child.h"
 
 #include "cli/cleanup.h"
+#include "cli/text.h"
 #include "runner/job.h"
 
 #include <errno.h>
@@ -55,14 +56,6 @@ static void limit_child(void *data) {
   alarm(request->seconds);
 }
 
-char *child_printable(const char *text, size_t length) {
-  char *valid = g_utf8_make_valid(text, (gssize)length);
-  for (char *each = valid; *each; each++)
-    if (g_ascii_iscntrl(*each) && *each != '\n' && *each != '\t')
-      *each = ' ';
-  return valid;
-}
-
 /* Whole lines, unless one is longer than all that is kept. */
 static char *read_output(int file, gboolean from_start) {
   char text[KEPT_BYTES];
@@ -74,7 +67,7 @@ static char *read_output(int file, gboolean from_start) {
     end = cut;
   else if (skipped && cut)
     start = cut + 1;
-  return g_strchomp(child_printable(start, (size_t)(end - start)));
+  return g_strchomp(text_printable(start, (size_t)(end - start)));
 }
 
 /* Ends whatever the child left running, before its id can be given to another process. */

@@ -24,7 +24,4 @@ const char *child_workspace(GError **error);
  * cannot be started, returns -1 and `output` says why. May be called from several threads. */
 int child_run(child_request request, char **output);
 
-/* The text with whatever could garble a terminal replaced. */
-char *child_printable(const char *text, size_t length);
-
 #endif
