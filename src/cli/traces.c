@@ -1,5 +1,6 @@
 #include "traces.h"
 
+#include "folder.h"
 #include "message.h"
 #include "option.h"
 #include "paths.h"
@@ -90,35 +91,25 @@ static bool add_file(GPtrArray *traces, const char *path) {
   return true;
 }
 
-static int compare_paths(const void *a, const void *b) {
-  return g_strcmp0(*(char *const *)a, *(char *const *)b);
-}
-
-/* Hidden files are left out: macOS puts a binary "._NAME" beside each file that it archives. */
-static bool is_trace_name(const char *name) {
-  return name[0] != '.' && (g_str_has_suffix(name, ".rep") || g_str_has_suffix(name, ".rep.gz"));
+static bool is_trace_name(const char *path) {
+  return g_str_has_suffix(path, ".rep") || g_str_has_suffix(path, ".rep.gz");
 }
 
 static bool add_folder(GPtrArray *traces, const char *path) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GDir) folder = g_dir_open(path, 0, &error);
-  if (!folder) {
+  g_autoptr(GPtrArray) files = folder_list(path, &error);
+  bool has_any = false, all_read = true;
+  for (unsigned i = 0; i < files->len; i++) {
+    if (is_trace_name(files->pdata[i])) {
+      has_any = true;
+      all_read &= add_file(traces, files->pdata[i]);
+    }
+  }
+  if (error)
     fail("%s", error->message);
-    return false;
-  }
-  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-  for (const char *name; (name = g_dir_read_name(folder));)
-    if (is_trace_name(name))
-      g_ptr_array_add(files, g_build_filename(path, name, NULL));
-  if (files->len == 0) {
+  else if (!has_any)
     fail("%s holds no .rep or .rep.gz file", path);
-    return false;
-  }
-  g_ptr_array_sort(files, compare_paths);
-  bool all_read = true;
-  for (unsigned i = 0; i < files->len; i++)
-    all_read &= add_file(traces, files->pdata[i]);
-  return all_read;
+  return has_any && all_read;
 }
 
 GPtrArray *traces_load(char **operands) {

@@ -1,5 +1,6 @@
 #include "roster.h"
 
+#include "cli/folder.h"
 #include "cli/message.h"
 #include "cli/traces.h"
 
@@ -10,18 +11,12 @@
 /* Folders below a submission's own in which its mm.c may lie. It also ends a circle of links. */
 enum { MAX_DEPTH = 4 };
 
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* In order, and without what version control and macOS leave behind. */
+/* Without the folder that macOS adds to an archive. */
 static GPtrArray *entries_of(const char *path) {
-  GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name(folder));)
-    if (name[0] != '.' && !g_str_equal(name, "__MACOSX"))
-      g_ptr_array_add(entries, g_build_filename(path, name, NULL));
-  g_ptr_array_sort(entries, compare_paths);
+  GPtrArray *entries = folder_list(path, NULL);
+  for (unsigned i = entries->len; i-- > 0;)
+    if (g_str_has_suffix(entries->pdata[i], "/__MACOSX"))
+      g_ptr_array_remove_index(entries, i);
   return entries;
 }
 

@@ -1,17 +1,15 @@
 #include "recording.h"
 
-#include "cli/cleanup.h"
+#include "cli/folder.h"
 #include "cli/message.h"
 #include "cli/output.h"
 
 #include "trace/transcribe.h"
 
-#include <errno.h>
-
 /* The file that -o names is for the last program that the command's process runs, so that a
  * wrapper which ends in an exec leaves it to the real one. */
 struct recording {
-  char *folder;
+  const char *folder;
   output *file;
   scribe *scribe; /* of that program, as far as is known yet */
   unsigned execs; /* that came before it */
@@ -164,11 +162,9 @@ bool recording_finish(recording *self, pid_t program, const char *name) {
          g_get_tmp_dir());
   g_autofree char *own = spool_path(self, program, self->execs);
   remove(own);
-  g_autoptr(GDir) listing = writes_to_file(self) ? g_dir_open(self->folder, 0, NULL) : NULL;
-  for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
-    g_autofree char *spool = g_build_filename(self->folder, entry, NULL);
-    is_written &= write_other_trace(self, spool);
-  }
+  g_autoptr(GPtrArray) spools = writes_to_file(self) ? folder_list(self->folder, NULL) : NULL;
+  for (unsigned i = 0; spools && i < spools->len; i++)
+    is_written &= write_other_trace(self, spools->pdata[i]);
   if (is_written)
     report(self, name);
   return is_written;
@@ -178,25 +174,21 @@ recording *recording_new(void) {
   g_autoptr(output) file = output_open(output_path);
   if (!file)
     return NULL;
-  /* An absolute path, since the program may change its folder. */
-  g_autofree char *temporary = g_canonicalize_filename(g_get_tmp_dir(), NULL);
-  g_autofree char *folder = g_build_filename(temporary, "snug-record-XXXXXX", NULL);
-  if (!g_mkdtemp(folder)) {
-    fail("cannot make a folder in %s: %s", temporary, g_strerror(errno));
+  g_autoptr(GError) error = NULL;
+  const char *folder = folder_temporary(&error);
+  if (!folder) {
+    fail("%s", error->message);
     return NULL;
   }
-  cleanup_add_path(folder);
   recording *self = g_new0(recording, 1);
   self->file = g_steal_pointer(&file);
-  self->folder = g_steal_pointer(&folder);
+  self->folder = folder;
   return self;
 }
 
 void recording_free(recording *self) {
-  cleanup_remove_path(self->folder);
   g_clear_pointer(&self->scribe, scribe_free);
   g_clear_pointer(&self->file, output_free);
-  g_free(self->folder);
   g_free(self->longest);
   g_free(self);
 }

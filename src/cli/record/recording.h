@@ -11,7 +11,7 @@ typedef struct recording recording;
 /* Opens the output, and makes a folder for the spools. On failure, prints why and returns NULL. */
 recording *recording_new(void);
 
-/* Removes the folder, and any trace that was not finished. */
+/* Removes any trace that was not finished. */
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
 

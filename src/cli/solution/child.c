@@ -1,12 +1,12 @@
 #include "child.h"
 
 #include "cli/cleanup.h"
+#include "cli/folder.h"
 #include "cli/text.h"
 #include "runner/job.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -18,25 +18,6 @@
 
 /* Of a child's output, how much is kept to show. */
 enum { KEPT_BYTES = 2000 };
-
-static char *workspace;
-
-static void remove_workspace(void) {
-  cleanup_remove_path(workspace);
-}
-
-const char *child_workspace(GError **error) {
-  static GMutex lock;
-  g_mutex_lock(&lock);
-  g_autofree char *made = workspace ? NULL : g_dir_make_tmp("snug-XXXXXX", error);
-  if (made) {
-    workspace = g_canonicalize_filename(made, NULL);
-    cleanup_add_path(workspace);
-    atexit(remove_workspace);
-  }
-  g_mutex_unlock(&lock);
-  return workspace;
-}
 
 static struct rlimit at_most(uint64_t limit) {
   return (struct rlimit){limit, limit};
@@ -84,14 +65,14 @@ static int wait_for_group(pid_t child) {
 }
 
 static pid_t start(child_request *request, int output, GError **error) {
-  const char *folder = child_workspace(error);
+  const char *folder = folder_temporary(error);
   if (!folder)
     return 0;
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);
   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                       (request->interactive ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
   GPid child = 0;
-  /* A runner works in the workspace, so that files which the solution writes go with it. */
+  /* A runner works in that folder, so that files which the solution writes go with it. */
   g_spawn_async_with_pipes_and_fds(request->job ? folder : NULL, request->arguments,
                                    (const char *const *)environment, flags, limit_child, request,
                                    -1, output, output, &request->job, (int[]){JOB_DESCRIPTOR},

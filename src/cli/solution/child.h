@@ -17,9 +17,6 @@ typedef struct child_request {
   gboolean interactive;  /* it has the command's own terminal, and no limits */
 } child_request;
 
-/* A temporary folder, which lasts as long as the command. NULL on failure. */
-const char *child_workspace(GError **error);
-
 /* Returns the wait status, and sets `output` to some lines of what it printed, safe to show. If it
  * cannot be started, returns -1 and `output` says why. May be called from several threads. */
 int child_run(child_request request, char **output);

@@ -1,6 +1,7 @@
 #include "compile.h"
 
 #include "child.h"
+#include "cli/folder.h"
 #include "cli/paths.h"
 
 #include <signal.h>
@@ -25,9 +26,9 @@ static const char solution_flags[] =
     "-shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -Wl,--no-as-needed -lm";
 
 static const char probe_flags[] =
-    "-O0 -fno-builtin -fsanitize=kernel-address -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,"
-    "--wrap=bzero,--wrap=mem_memcpy,--wrap=mem_memset,--wrap=mem_read,--wrap=mem_write,--wrap=mem_"
-    "sbrk";
+    "-O0 -fno-builtin -fsanitize=kernel-address "
+    "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=bzero,--wrap=mem_sbrk,"
+    "--wrap=mem_memcpy,--wrap=mem_memset,--wrap=mem_read,--wrap=mem_write";
 
 typedef struct compiler {
   const char *name;
@@ -89,7 +90,7 @@ static void give_up(solution_build *build, job_verdict failure, char *messages) 
 static void make(solution_build *build, GStrvBuilder *command, const char *suffix) {
   static atomic_uint count;
   g_autoptr(GError) error = NULL;
-  const char *folder = child_workspace(&error);
+  const char *folder = folder_temporary(&error);
   if (!folder) {
     give_up(build, VERDICT_NO_RUNNER, g_strdup(error->message));
     return;
