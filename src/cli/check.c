@@ -18,17 +18,9 @@
 #include <signal.h>
 
 static gboolean uses_gdb;
-static guint64 seed = 1;
-
-static gboolean parse_seed(const char *option, const char *value, void *data, GError **error) {
-  (void)data;
-  return g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX, &seed, NULL) ||
-         option_refuse(error, option, "a whole number below 2^32", value);
-}
 
 static const GOptionEntry options[] = {
     {"gdb", 0, 0, G_OPTION_ARG_NONE, &uses_gdb, "Start gdb, stopped just before the fault", NULL},
-    {"seed", 0, 0, G_OPTION_ARG_CALLBACK, parse_seed, "Of the random traces (default: 1)", "N"},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -166,7 +158,7 @@ static int run(char **operands) {
   if (!workloads)
     return STATUS_USAGE;
   spare_traces(workloads, subject->rules);
-  g_autoptr(GPtrArray) cases = cases_required(subject->rules, (uint32_t)seed);
+  g_autoptr(GPtrArray) cases = cases_required(subject->rules, (uint32_t)seed_option);
   bool has_traces = operands[1] || mdriver_names_traces();
   bool is_exact = uses_gdb && has_traces;
   if (is_exact)
@@ -191,8 +183,8 @@ const command check_command = {
                "  snug check mm.c\n"
                "  snug check mm.c traces/binary-bal.rep\n"
                "  snug check --gdb mm.c mm-fault.rep\n",
-    .options = {options, mdriver_trace_options, output_options, rules_options, heap_limit_options,
-                solution_options},
+    .options = {options, seed_options, mdriver_trace_options, output_options, rules_options,
+                heap_limit_options, solution_options},
     .min_operands = 1,
     .run = run,
 };

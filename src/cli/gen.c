@@ -8,22 +8,14 @@
 #include "trace/generate.h"
 #include "trace/write.h"
 
-static uint64_t seed = 1, op_count = 20000;
-
-static gboolean parse_seed(const char *option, const char *value, void *data, GError **error) {
-  (void)data;
-  return g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX, &seed, NULL) ||
-         option_refuse(error, option, "a number from 0 to 4294967295", value);
-}
+static uint64_t op_count = 20000;
 
 static gboolean parse_ops(const char *option, const char *value, void *data, GError **error) {
   (void)data;
-  return g_ascii_string_to_unsigned(value, 10, 2, TRACE_MAX_OPS, &op_count, NULL) ||
-         option_refuse(error, option, "a number from 2 to 100000000", value);
+  return option_number(option, value, 2, TRACE_MAX_OPS, &op_count, error);
 }
 
 static const GOptionEntry options[] = {
-    {"seed", 0, 0, G_OPTION_ARG_CALLBACK, parse_seed, "Of the random choices (default: 1)", "N"},
     {"ops", 0, 0, G_OPTION_ARG_CALLBACK, parse_ops, "The trace's length (default: 20000)", "N"},
     G_OPTION_ENTRY_NULL,
 };
@@ -42,9 +34,9 @@ static int run(char **operands) {
   g_autoptr(output) file = output_open(output_path);
   if (!file)
     return STATUS_USAGE;
-  g_autoptr(trace) made = trace_generate(workload, (uint32_t)seed, op_count);
+  g_autoptr(trace) made = trace_generate(workload, (uint32_t)seed_option, op_count);
   g_autofree char *recipe = g_strdup_printf("snug gen %s --seed %u --ops %zu", workload->name,
-                                            (unsigned)seed, made->op_count);
+                                            (unsigned)seed_option, made->op_count);
   if (rules_option)
     trace_write_for_driver(made, rules_option, file->stream);
   else
@@ -68,7 +60,7 @@ const command gen_command = {
                "  snug gen phases --seed 7 --ops 1000000 -o phases.rep.gz\n"
                "  snug gen realloc --rules classic -o realloc.rep\n"
                "  snug gen random | snug score -\n",
-    .options = {options, rules_options, output_options},
+    .options = {seed_options, options, rules_options, output_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

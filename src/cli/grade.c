@@ -20,8 +20,7 @@ static guint64 job_count;
 
 static gboolean parse_jobs(const char *option, const char *value, void *data, GError **error) {
   (void)data;
-  return g_ascii_string_to_unsigned(value, 10, 1, MAX_JOBS, &job_count, NULL) ||
-         option_refuse(error, option, "a number from 1 to 256", value);
+  return option_number(option, value, 1, MAX_JOBS, &job_count, error);
 }
 
 static const GOptionEntry options[] = {
