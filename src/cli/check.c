@@ -11,8 +11,10 @@
 #include "option.h"
 #include "output.h"
 #include "solution/spare.h"
+#include "solution/verdict.h"
 #include "traces.h"
 
+#include "trace/shell_word.h"
 #include "trace/write.h"
 
 #include <signal.h>
@@ -53,9 +55,8 @@ static char *reproducer_path(const char *text, bool *is_written) {
 }
 
 static void print_word(const char *word) {
-  g_autofree char *quoted = g_shell_quote(word);
-  bool is_plain = g_regex_match_simple("^[\\w./+-]+\\z", word, G_REGEX_RAW, 0);
-  printf(" %s%s", word[0] == '-' ? "./" : "", is_plain ? word : quoted);
+  g_autofree char *quoted = shell_word(word);
+  printf(" %s%s", word[0] == '-' ? "./" : "", quoted);
 }
 
 static void print_gdb_command(const finding *found, const char *path) {
@@ -111,7 +112,7 @@ static int debug(const finding *found) {
   /* gdb stops at a crash by itself, before the instruction has any effect. */
   const char *commands[] = {"break runner_pause", "run", is_crash ? NULL : aim,
                             request.pause_call ? "continue" : NULL, NULL};
-  g_autofree char *text = trial_text(failure);
+  g_autofree char *text = verdict_text(failure);
   note("%s", text);
   signal(SIGINT, SIG_IGN); /* Ctrl-C is gdb's now */
   g_autoptr(trial) session =
@@ -129,7 +130,7 @@ static void print_remarks(const search_result *result) {
 static int report(const search_result *result, search_plan plan, output *named) {
   const solution *subject = plan.subject;
   if (result->obstacle)
-    return trial_complain(result->obstacle, subject);
+    return verdict_complain(result->obstacle, subject);
   if (result->found && uses_gdb)
     return debug(result->found);
   printf("%s under the %s rules, as a %u-bit program\n\n", subject->path, subject->rules->name,

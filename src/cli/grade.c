@@ -8,6 +8,7 @@
 #include "option.h"
 #include "output.h"
 #include "solution/spare.h"
+#include "solution/verdict.h"
 #include "traces.h"
 
 #include <errno.h>
@@ -70,7 +71,7 @@ static bool time_all(const GPtrArray *roster) {
   for (unsigned i = 0; i < roster->len; i++) {
     submission *each = roster->pdata[i];
     if (each->marks && each->marks->greeting->outcome.verdict == VERDICT_NO_RUNNER) {
-      trial_complain(each->marks->greeting, each->subject);
+      verdict_complain(each->marks->greeting, each->subject);
       return false;
     }
     if (each->reason || !each->marks)

@@ -6,6 +6,7 @@
 #include "report.h"
 #include "solution/marking.h"
 #include "solution/spare.h"
+#include "solution/verdict.h"
 #include "strategies.h"
 #include "traces.h"
 
@@ -115,7 +116,7 @@ static int score_solution(char **operands, const GArray *rivals) {
   progress("verifying %s", subject->path);
   g_autoptr(marking) marks = marking_verify(subject, traces, true);
   if (trial_never_ran(marks->greeting)) {
-    int status = trial_complain(marks->greeting, subject);
+    int status = verdict_complain(marks->greeting, subject);
     if (status == STATUS_FAULT && json_option)
       print_json(&(GPtrArray){(void *[]){marks->card}, 1});
     if (status == STATUS_FAULT)

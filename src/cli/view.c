@@ -4,6 +4,7 @@
 #include "option.h"
 #include "output.h"
 #include "solution/spare.h"
+#include "solution/verdict.h"
 #include "traces.h"
 #include "view/lines.h"
 #include "view/page.h"
@@ -158,7 +159,7 @@ static int show_with_solution(trace *source, const GArray *rivals, output *file)
   g_autoptr(trial) record = trial_record(subject, source);
   progress_end();
   if (trial_never_ran(record))
-    return trial_complain(record, subject);
+    return verdict_complain(record, subject);
   int status = show(&(subjects){source, subject->rules, rivals, record}, file);
   if (trial_has_fault(record) && status == STATUS_FAULT)
     note("'snug check' finds the line of %s that is at fault", mm_option);

@@ -4,7 +4,8 @@ target_include_directories(snug_replay PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(snug_replay PUBLIC snug_memlib)
 
 add_library(snug_trace STATIC build.c fault.c generate.c libc_allocator.c points.c read.c
-                               region_allocator.c rules.c script.c sizing.c transcribe.c write.c)
+                               region_allocator.c rules.c script.c shell_word.c sizing.c transcribe.c
+                               write.c)
 target_link_libraries(snug_trace PUBLIC snug::heap snug_replay PkgConfig::GLIB PkgConfig::ZLIB)
 
 add_subdirectory(recorder)

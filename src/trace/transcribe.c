@@ -1,5 +1,6 @@
 #include "transcribe.h"
 
+#include "shell_word.h"
 #include "write.h"
 
 #include <fcntl.h>
@@ -154,12 +155,6 @@ static void rank_size(void *size, void *requests, void *context) {
       entry = displaced;
     }
   }
-}
-
-char *shell_word(const char *text) {
-  bool is_plain =
-      *text && !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "%+,-./:=@_")];
-  return is_plain ? g_strdup(text) : g_shell_quote(text);
 }
 
 /* As one line of text that a shell can run. */

@@ -43,7 +43,4 @@ bool scribe_advance(scribe *self, FILE *stream);
 /* Writes the rest of what the spool holds now. */
 transcript scribe_finish(scribe *self, FILE *stream);
 
-/* The text, in quotes if a shell needs them. */
-char *shell_word(const char *text);
-
 #endif

@@ -1,5 +1,6 @@
 #include "hints.h"
 
+#include "cli/solution/verdict.h"
 #include "layout.h"
 
 #include <inttypes.h>
@@ -32,7 +33,7 @@ G_GNUC_PRINTF(2, 3) static void hint(const evidence *known, const char *format, 
 static char *describe_cause(const trial *failure) {
   const replay_fault *fault = &failure->outcome.fault;
   if (fault->kind != REPLAY_OVERWRITTEN && fault->kind != REPLAY_OVERLAP)
-    return trial_cause(failure);
+    return verdict_cause(failure);
   uint32_t victim =
       failure->source->origins[MIN(fault->victim_op, failure->source->op_count - 1)].id;
   if (fault->kind == REPLAY_OVERLAP)

@@ -2,6 +2,7 @@
 
 #include "cases.h"
 #include "cli/message.h"
+#include "cli/solution/verdict.h"
 #include "layout.h"
 #include "listing.h"
 #include "symbols.h"
@@ -22,7 +23,7 @@ G_GNUC_PRINTF(2, 3) static void remark(search_result *result, const char *format
 
 /* Such as "it crashed (Segmentation fault) at mm.c:12 in mm_free". */
 static char *brief_cause(solution *subject, const trial *run) {
-  g_autofree char *cause = trial_cause(run);
+  g_autofree char *cause = verdict_cause(run);
   if (!run->outcome.stack.depth)
     return g_steal_pointer(&cause);
   g_autoptr(symbols) names = symbols_open(subject, run);
@@ -62,7 +63,7 @@ static bool counts_as_fault(search_plan plan, const trial *run) {
 
 /* Returns whether this lens has anything more to show. */
 static bool judge(search_result *result, lens through, const trial *run, bool shrinks) {
-  g_autofree char *text = trial_text(run);
+  g_autofree char *text = verdict_text(run);
   if (run->outcome.verdict == VERDICT_TIMED_OUT) {
     remark(result, "%s; the rest of that trace is unchecked.", text);
     return true;

@@ -1,5 +1,6 @@
 #include "overfit.h"
 
+#include "cli/solution/verdict.h"
 #include "trace/script.h"
 
 /* Far enough from 1 to miss a special case for a size, and near enough to be the same workload. */
@@ -33,7 +34,7 @@ void overfit_measure(submission *self, const GPtrArray *scaled) {
     const trace *source = card->results[i].source;
     g_autoptr(trial) run = trial_new(self->subject, source, trial_request(self->subject, source));
     if (run->outcome.verdict != VERDICT_PASSED) {
-      g_autofree char *cause = trial_cause(run);
+      g_autofree char *cause = verdict_cause(run);
       self->remark = g_strdup_printf("fails on %s: %s", source->path, cause);
       return;
     }

@@ -4,6 +4,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 
+#include "trace/shell_word.h"
 #include "trace/transcribe.h"
 
 /* The file that -o names is for the last program that the command's process runs, so that a

@@ -1,6 +1,7 @@
 #include "marking.h"
 
 #include "cli/traces.h"
+#include "verdict.h"
 
 enum {
   /* Once a solution is known to loop, waiting the usual time on every trace only delays the news.
@@ -28,7 +29,7 @@ static trial *greet(solution *subject) {
 static void record_fault(marking *self, trace_result *result, const trial *run) {
   if (!self->output)
     self->output = g_strdup(run->output);
-  result->fault = trial_text(run);
+  result->fault = verdict_text(run);
 }
 
 static marking *verify(solution *subject, const GPtrArray *traces, bool is_thorough) {
@@ -41,7 +42,7 @@ static marking *verify(solution *subject, const GPtrArray *traces, bool is_thoro
   for (size_t i = 0; i < self->card->count; i++) {
     trace_result *result = &self->card->results[i];
     if (!goes_on) {
-      result->fault = trial_never_ran(self->greeting) ? trial_cause(self->greeting)
+      result->fault = trial_never_ran(self->greeting) ? verdict_cause(self->greeting)
                                                       : g_strdup("not run, after another failed");
       continue;
     }

@@ -42,12 +42,4 @@ bool trial_has_fault(const trial *self);
 /* Whether it could not be run at all, by its own fault or by snug's. */
 bool trial_never_ran(const trial *self);
 
-/* For such a trial: prints why, and returns the exit status. */
-int trial_complain(const trial *self, const solution *subject);
-
-/* What went wrong, as a clause such as "it crashed (Segmentation fault)"; and the same after the
- * trace's file, line and op. The caller frees them. */
-char *trial_cause(const trial *self);
-char *trial_text(const trial *self);
-
 #endif

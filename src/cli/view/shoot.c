@@ -1,6 +1,7 @@
 #include "shoot.h"
 
 #include "camera.h"
+#include "cli/solution/verdict.h"
 
 #include "cli/message.h"
 #include "cli/traces.h"
@@ -77,7 +78,7 @@ void shoot_trial(film *reel, const trial *record, const char *name) {
   if (!trial_has_fault(record))
     return;
   const job_outcome *outcome = &record->outcome;
-  g_autofree char *cause = trial_cause(record);
+  g_autofree char *cause = verdict_cause(record);
   g_autofree char *message =
       g_strconcat(outcome->op == JOB_INIT ? "in mm_init: " : "", cause, NULL);
   mark_access(run, outcome);
