@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #endif
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each solution has its own */
 MM_INIT_TYPE mm_init(void);
 void *mm_malloc(size_t size);
 void mm_free(void *pointer);
@@ -23,6 +24,7 @@ void *mm_calloc(size_t count, size_t size);
 MM_CHECKHEAP_TYPE mm_checkheap(int argument);
 #endif
 #endif
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 typedef struct {
   char *teamname;
