@@ -87,8 +87,11 @@ typedef struct job_access {
   int64_t offset;
   uint64_t value; /* of the first 8 bytes that a read found */
   uint32_t size, op, place;
-  uint32_t contents;                /* a job_contents */
-  uint32_t writer_op, writer_place; /* for CONTENTS_WRITTEN */
+  uint16_t contents; /* a job_contents */
+  /* Of the solution's last write to the word, even if the program has written since. The place is
+   * 0 if there was none. A spill is the part of realloc's copy beyond the size asked for. */
+  uint16_t is_spill;
+  uint32_t writer_op, writer_place;
 } job_access;
 
 typedef struct job_stack {

@@ -28,7 +28,7 @@ enum {
 };
 
 typedef struct writer {
-  uint32_t op, place;
+  uint32_t op, place : 31, is_spill : 1;
 } writer;
 
 /* The tables are indexed by offset, from `-margin`. */
@@ -43,6 +43,7 @@ static struct {
   bool is_running;
   bool has_read;              /* the last access was a read of one word of the heap */
   int64_t own_start, own_end; /* the payload that realloc was given */
+  int64_t new_size;           /* that realloc was asked for */
   int64_t copied_to;          /* how far the op has read from own_start without a gap */
   size_t foreign_bytes;       /* of those, how many were not the solution's to read */
   size_t touched_count;
@@ -193,9 +194,10 @@ static void note_write(const job_access *access) {
   if (touch_payloads(access))
     return;
   mark(access->offset, access->size, CONTENTS_WRITTEN);
-  writer *last = writer_of(access->offset + access->size - 1);
-  for (writer *each = writer_of(access->offset); each <= last; each++)
-    *each = (writer){access->op, access->place};
+  bool is_copy = call.own_start != call.own_end && access->size > sizeof access->value;
+  int64_t spill = is_copy ? access->offset + call.new_size : INT64_MAX;
+  for (int64_t at = access->offset & -WORD; at < access->offset + access->size; at += WORD)
+    *writer_of(at) = (writer){access->op, access->place & INT32_MAX, at >= spill};
 }
 
 /* Catches up on a store that gcc left out, if it followed its load at once. */
@@ -225,8 +227,10 @@ void probe_access(const void *address, size_t size, probe_kind kind, const void 
   if (access->size > heap.limit - access->offset)
     access->size = (uint32_t)(heap.limit - access->offset);
   access->contents = heap.contents[access->offset] % SEEN;
-  access->writer_op = writer_of(access->offset)->op;
-  access->writer_place = writer_of(access->offset)->place;
+  writer last = *writer_of(access->offset);
+  access->writer_op = last.op;
+  access->writer_place = last.place;
+  access->is_spill = last.is_spill;
   watch(access, kind);
   if (kind == PROBE_WRITE)
     note_write(access);
@@ -256,6 +260,7 @@ void probe_enter(const replay *run, bool is_init) {
   if (op.kind == TRACE_REALLOC) {
     call.own_start = call.copied_to = given->pointer - heap.start;
     call.own_end = call.own_start + given->size;
+    call.new_size = op.size;
   }
 }
 

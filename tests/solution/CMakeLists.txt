@@ -25,5 +25,5 @@ foreach(subject bugs check grade score)
 endforeach()
 
 snug_test(solution_limits SOURCES limits.c LIBRARIES snug_plant LABELS slow)
-add_test(NAME solution_all_bugs COMMAND test_solution_bugs all)
+add_test(NAME solution_all_bugs COMMAND test_solution_bugs "*")
 set_tests_properties(solution_all_bugs PROPERTIES LABELS slow TIMEOUT 900)

@@ -1,5 +1,5 @@
-/* Plants the bugs that students write, and has `snug check` find each. With the argument "all",
- * in every layout that can have it; without, a few in one layout each. */
+/* Plants the bugs that students write, and has `snug check` find each. An argument is a pattern
+ * for the plantings to run, such as "*, explicit"; without one, a few run in one layout each. */
 #include "cli/shell.h"
 #include "plant.h"
 
@@ -73,7 +73,15 @@ static const bug bugs[] = {
      "(*(tag *)(void *)((tag *)address))", "*", FALSE},
     {"a macro without parentheses", ALL, "#define TAG sizeof(tag)",
      "#define TAG sizeof(tag) / 2 + sizeof(tag) / 2", "*", FALSE},
-    {"no room for the footer", ALL, "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)", "*", FALSE},
+    {"no room for the footer", LISTS, "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)", "*",
+     FALSE},
+    {"a footer under the program's data", "implicit", "ROUND_UP(size + 2 * TAG)",
+     "ROUND_UP(size + TAG)",
+     "*<- it starts here*AT(after(block) - 2 * TAG) =*hint: Operation ? wrote*too small*", TRUE},
+    {"growth that ignores the request", "implicit", "grow(need < GROWTH ? GROWTH : need)",
+     "grow(GROWTH)", "*fault: it crashed*went below zero*", TRUE},
+    {"realloc copies the old size", ALL, COPY, "memcpy(moved, block, kept);",
+     "*hint: The copy at mm.c:* in mm_realloc is longer than the new size*", TRUE},
     {"a write into a neighbour", ALL, "  mark(block, size, 0);",
      "  mark(block, size, 0);\n  if (size_of(block + size))\n    block[size] ^= 3;",
      "*fault: it wrote into a live payload*block[size] ^= 3;*", TRUE},
@@ -112,13 +120,14 @@ static void is_found(void **state) {
 }
 
 int main(int argc, char **argv) {
-  gboolean runs_all = argc > 1 && g_str_equal(argv[1], "all");
+  if (argc > 1)
+    cmocka_set_test_filter(argv[1]);
   static planting plantings[3 * G_N_ELEMENTS(bugs)];
   static struct CMUnitTest tests[G_N_ELEMENTS(plantings)];
   size_t count = 0;
   for (const bug *each = bugs; each < bugs + G_N_ELEMENTS(bugs); each++) {
     g_auto(GStrv) layouts = g_strsplit(each->layouts, " ", -1);
-    for (size_t i = 0; layouts[i] && (runs_all || (each->is_quick && i == 0)); i++, count++) {
+    for (size_t i = 0; layouts[i] && (argc > 1 || (each->is_quick && i == 0)); i++, count++) {
       plantings[count] = (planting){each, g_strdup(layouts[i])};
       tests[count] = (struct CMUnitTest){.name = g_strdup_printf("%s, %s", each->name, layouts[i]),
                                          .test_func = is_found,

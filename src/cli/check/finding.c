@@ -126,15 +126,28 @@ static void add_detail(finding *self) {
 }
 
 /* Moves the heap to where the low half of a pointer into it cannot be mistaken for anything else.
- */
+ * An address near the heap is a whole pointer plus a wrong 32-bit size, whatever its low half. */
 static bool cuts_pointer(const finding *self) {
   job_request request = hasty_request(self);
   request.heap_address = TRIAL_ODD_ADDRESS;
   g_autoptr(trial) moved = repeat(self, request);
   uint64_t address = crash_address(moved), start = moved->outcome.heap_address - NEARBY;
   uint64_t size = moved->outcome.heap_size + NEARBY + NEARBY;
-  return is_wild_access(moved) && address - start > size &&
+  bool is_near_heap = address - (start - UINT32_MAX) <= size + 2 * (uint64_t)UINT32_MAX;
+  return is_wild_access(moved) && !is_near_heap &&
          ((uint32_t)(address - start) <= size || (uint32_t)((address >> 32) - start) <= size);
+}
+
+/* Links lie at a block's start, and may well be written just before it is handed out. */
+static bool is_lost_tag(const finding *self, const job_access *word) {
+  const trial *failure = self->failure;
+  if (word->contents != CONTENTS_PAYLOAD || !word->writer_place ||
+      word->writer_op >= failure->step_count)
+    return false;
+  int64_t start = failure->steps[word->writer_op].offset;
+  int64_t end = start + self->reproducer->ops[word->writer_op].size;
+  return start >= 0 && word->offset > start && word->offset < end &&
+         word->offset + word->size >= end;
 }
 
 static void ask_checker(finding *self) {
@@ -164,7 +177,8 @@ static void add_evidence(finding *self) {
     return;
   find_bad_word(self);
   const job_access *word = &self->bad_word;
-  if (word->number && word->contents == CONTENTS_WRITTEN) {
+  self->has_lost_tag = is_lost_tag(self, word);
+  if (self->has_lost_tag || word->contents == CONTENTS_WRITTEN) {
     job_request request = watching(hasty_request(self), word->writer_op, word->offset);
     request.watches_last_write = true;
     self->origin = repeat_to_blame(self, request);

@@ -19,6 +19,7 @@ typedef struct finding {
   trial *complaint;     /* of the solution's own checker, before the fault */
 
   job_access bad_word; /* the read that led to a crash or a loop, if that is plain to see */
+  bool has_lost_tag;   /* that word was written by the call that returned the payload around it */
   bool cuts_pointer;   /* the crash is at half of a pointer into the heap */
   bool passes_at_32_bits;
 } finding;

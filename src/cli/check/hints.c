@@ -132,8 +132,45 @@ static void on_payload_read(const evidence *known) {
          "free list when it was merged or allocated?",
          layout_offset(link->offset).text, span->id);
   else if (known->found->bad_word.contents == CONTENTS_PAYLOAD)
-    hint(known, "It took the program's data in a live block for a tag or a link. Is a list or a "
-                "variable still leading to a block that was merged or allocated?");
+    hint(known, "It took the program's data in a live block for a tag or a link. Does a tag hold "
+                "the wrong size, so that a step to the next block lands there? Or does a list or a "
+                "variable still lead to a block that was merged or allocated?");
+}
+
+static void on_lost_tag(const evidence *known) {
+  const job_access *word = &known->found->bad_word;
+  hint(known,
+       "Operation %u wrote %s, and then returned a block whose last bytes are that word, so the "
+       "program's data replaced it. If it is a footer, the block is too small: does its size count "
+       "both tags?",
+       word->writer_op + 1, layout_offset(word->offset).text);
+}
+
+/* Whether a realloc wrote more in one go than it was asked for. */
+static bool is_long_copy(const evidence *known, const job_access *write) {
+  const trace *source = known->found->reproducer;
+  return write->number && write->op < source->op_count &&
+         source->ops[write->op].kind == TRACE_REALLOC &&
+         write->size > MAX(source->ops[write->op].size, sizeof write->value);
+}
+
+static void on_spill(const evidence *known) {
+  const job_outcome *outcome = known->outcome;
+  bool is_bad_write =
+      outcome->fault.kind == REPLAY_OVERWRITTEN || outcome->verdict == VERDICT_STRAY_WRITE;
+  uint32_t place =
+      is_bad_write && is_long_copy(known, &outcome->culprit) ? outcome->culprit.place : 0;
+  const job_access *read;
+  for (size_t age = 0; !place && (read = finding_read(known->found, age)); age++)
+    if (read->is_spill && read->contents == CONTENTS_WRITTEN)
+      place = read->writer_place;
+  if (!place)
+    return;
+  g_autofree char *name = symbols_place(known->names, place);
+  hint(known,
+       "The copy at %s is longer than the new size, and runs over what follows the block. Copy the "
+       "smaller of the old and the new size.",
+       name);
 }
 
 static void on_crash(const evidence *known) {
@@ -141,6 +178,13 @@ static void on_crash(const evidence *known) {
   if (known->outcome->code == SIGSEGV && !known->found->cuts_pointer && word->number &&
       word->value == 0 && known->outcome->address < NULL_REACH)
     hint(known, "It followed a NULL link: is this the end of a list, or a block that is on none?");
+  int64_t as_signed = word->size == sizeof(int32_t) ? (int32_t)word->value : (int64_t)word->value;
+  if (word->contents == CONTENTS_WRITTEN && as_signed < 0 &&
+      as_signed >= -(int64_t)known->found->failure->request.heap_limit)
+    hint(known,
+         "The word at %s is %" PRId64 ": a subtraction of sizes went below zero. Is the block "
+         "smaller than the request?",
+         layout_offset(word->offset).text, as_signed);
   if (known->outcome->code == SIGSEGV && known->outcome->stack.depth == JOB_STACK_DEPTH)
     hint(known, "The calls are nested very deeply: a recursion may have no end.");
 }
@@ -218,6 +262,10 @@ GPtrArray *hints_for(const finding *found, const GArray *spans, const symbols *n
     on_bad_block(&known);
   on_exhaustion(&known);
   on_loop(&known);
-  on_payload_read(&known);
+  on_spill(&known);
+  if (found->has_lost_tag)
+    on_lost_tag(&known);
+  else
+    on_payload_read(&known);
   return known.hints;
 }
