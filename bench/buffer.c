@@ -80,31 +80,40 @@ static void print_median(double *values, size_t count) {
   printf("  %6.1f%%", (values[(count - 1) / 2] + values[count / 2]) / 2);
 }
 
+enum { SNUG, NO_SLABS, TLSF, TLSF_BLOCKS, COLUMNS };
+
 static void print_row(const GPtrArray *traces, uint64_t budget) {
   snug_heap_config config = {.alignment = TLSF_ALIGNMENT};
   allocator snug = region_allocator(&config);
   snug.start = start_fixed;
   config.grow = NULL;
 
-  double *ours = g_new(double, 3 * traces->len);
-  double *theirs = ours + traces->len, *their_blocks = theirs + traces->len;
+  double *column[COLUMNS];
+  for (size_t i = 0; i < COLUMNS; i++)
+    column[i] = g_new(double, traces->len);
   size_t count = 0;
   for (size_t i = 0; i < traces->len; i++) {
     trace start = cut(traces->pdata[i], budget);
     if (start.peak_bytes < budget / 2)
       continue;
-    ours[count] = overhead(&start, &snug, 0);
+    config.settings = 0;
+    column[SNUG][count] = overhead(&start, &snug, 0);
+    config.settings = SNUG_NO_SLABS;
+    column[NO_SLABS][count] = overhead(&start, &snug, 0);
     if (tlsf_size) {
-      theirs[count] = overhead(&start, &tlsf, tlsf_size());
-      their_blocks[count] = theirs[count] - 100 * (double)tlsf_size() / (double)start.peak_bytes;
+      column[TLSF][count] = overhead(&start, &tlsf, tlsf_size());
+      column[TLSF_BLOCKS][count] =
+          column[TLSF][count] - 100 * (double)tlsf_size() / (double)start.peak_bytes;
     }
     count++;
   }
   printf("%4u KiB  %6zu", (unsigned)(budget >> 10), count);
-  for (size_t column = 0; count && column < (tlsf_size ? 3 : 1); column++)
-    print_median(ours + column * traces->len, count);
+  for (size_t i = 0; i < COLUMNS; i++) {
+    if (count && (i < TLSF || tlsf_size))
+      print_median(column[i], count);
+    g_free(column[i]);
+  }
   putchar('\n');
-  g_free(ours);
 }
 
 int main(int argc, char **argv) {
@@ -117,7 +126,8 @@ int main(int argc, char **argv) {
   }
   if (!traces->len)
     errx(EXIT_FAILURE, "expected some traces");
-  printf("  budget  traces     snug%s\n", tlsf_size ? "     TLSF  without its control block" : "");
+  printf("  budget  traces     snug no slabs%s\n",
+         tlsf_size ? "     TLSF  without its control block" : "");
   for (uint64_t budget = LEAST_BUDGET; budget <= MOST_BUDGET; budget *= 4)
     print_row(traces, budget);
   return EXIT_SUCCESS;

@@ -114,7 +114,8 @@ static inline void map_drop(struct segment *segment) {
 /* For a heap with no blocks of the caller's. It has a map if one was begun for a
  * slab that was then never made. */
 static SNUG_COLD void overhead_drop(struct segment *segment) {
-  map_drop(segment);
+  if (largest_slot(segment))
+    map_drop(segment);
   if (tuned_of(segment)->table != BUILTIN_TABLE)
     overhead_free(segment, tuned_of(segment)->table);
   snug_default_reset(heap_of(segment));

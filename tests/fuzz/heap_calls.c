@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   snug_heap_config config = {.strategy = rig_strategies[data[0] % RIG_STRATEGIES].strategy,
                              .alignment = (size_t)8 << data[1] / RIG_SETTINGS % 8};
-  config.settings = config.strategy ? data[1] % RIG_SETTINGS : 0;
+  config.settings = config.strategy ? data[1] % RIG_SETTINGS : data[1] % 4 / 3 * SNUG_NO_SLABS;
   enum rig_source source = (enum rig_source)(data[2] % RIG_SOURCES);
   if (!rig_open(config, source, (size_t)data[3] * data[3] * 4, data[2] / RIG_SOURCES))
     return 0;

@@ -73,7 +73,7 @@ TEST(invalid_configurations_are_refused) {
   configs[2].alignment = 2 * SNUG_HEAP_MAX_ALIGNMENT;
   configs[3].lock = rig_lock;
   configs[4].unlock = rig_unlock;
-  configs[5].settings = base.strategy ? RIG_SETTINGS : SNUG_FOOTERS_ALWAYS;
+  configs[5].settings = base.strategy ? SNUG_NO_SLABS : SNUG_FOOTERS_ALWAYS;
   for (size_t i = 0; i < sizeof configs / sizeof *configs; i++)
     assert_null(rig_open(configs[i], RIG_BUFFER, SIZE, 0));
   assert_null(snug_heap_init(NULL, SIZE, &base));

@@ -24,6 +24,15 @@ TEST(a_few_small_blocks_pay_for_no_slab) {
   assert_int_equal(snug_heap_get_stats(heap).overhead, overhead);
 }
 
+TEST(a_setting_turns_slabs_off) {
+  for (enum rig_source source = RIG_BUFFER; source <= RIG_ADJACENT; source++) {
+    rig_open((snug_heap_config){.settings = SNUG_NO_SLABS}, source, RIG_MEMORY, 0);
+    for (size_t i = 0; i < MANY; i++)
+      snug_heap_malloc(rig.heap, SLOT);
+    assert_int_equal(picture_count(SNUG_BLOCK_USED), MANY);
+  }
+}
+
 TEST(a_busy_size_loses_its_tags) {
   for (enum rig_source source = RIG_BUFFER; source <= RIG_ADJACENT; source++) {
     take_many(source);
@@ -115,6 +124,7 @@ TEST(a_map_that_no_slab_came_to_use_is_freed_too) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_small_blocks_pay_for_no_slab),
+      cmocka_unit_test(a_setting_turns_slabs_off),
       cmocka_unit_test(a_busy_size_loses_its_tags),
       cmocka_unit_test(a_freed_slot_is_used_again_before_the_heap_grows),
       cmocka_unit_test(empty_slabs_merge_back_into_the_heap),

@@ -55,6 +55,8 @@ TEST(the_generator_refuses_what_it_does_not_know) {
                1, "", "*Unknown setting 'double-free'*textbook*");
   assert_shell(GENERATE "generate -DOUTPUT=mm.c -DDRIVER=2012 -DSETTINGS=textbook", 1, "",
                "*takes no settings*");
+  assert_shell(GENERATE "generate -DOUTPUT=mm.c -DDRIVER=2012 -DSTRATEGY=tree -DSETTINGS=no-slabs",
+               1, "", "*Only the snug strategy*");
 }
 
 TEST(the_generator_spares_a_file_that_it_did_not_write) {
