@@ -120,10 +120,11 @@ static SNUG_COLD void confirm_live(const void *block) {
 static SNUG_HOT size_t checked_usable(const void *block, uint32_t entry) {
   const struct area *area = area_of(block);
   uint32_t offset = area_offset(block);
-  if (unlikely(entry ? !entry_has_slot(entry, block)
+  if (unlikely(entry ? !entry_has_slot(entry, block, class_reciprocal)
                      : offset % ALIGNMENT || offset < area->segment.first))
-    report_misuse(entry && entry_has_slot(entry - LENT_FRAME, block) ? SNUG_DOUBLE_FREE
-                                                                     : SNUG_INVALID_POINTER,
+    report_misuse(entry && entry_has_slot(entry - LENT_FRAME, block, class_reciprocal)
+                      ? SNUG_DOUBLE_FREE
+                      : SNUG_INVALID_POINTER,
                   block);
   if (unlikely(block_has_key(block)))
     confirm_live(block);

@@ -30,8 +30,10 @@ static SNUG_HOT void *alloc_block(size_t bytes) {
 static SNUG_HOT void free_block(void *pointer) {
   if (!unlikely(!in_area(pointer))) {
     uint32_t entry = slab_entry(pointer);
-    if (!unlikely(!entry_has_slot(entry, pointer)) &&
-        cache_push(own_cache, entry_class(entry), pointer))
+    size_t class = entry_class(entry);
+    if (!unlikely(!entry_has_slot(entry, pointer, own_cache->reciprocal)) &&
+        (!unlikely(!cache_push(own_cache, class, pointer)) ||
+         cache_drain(own_cache, class, pointer)))
       return;
   }
   if (pointer)

@@ -35,6 +35,10 @@ size_t budget_keep(void) {
   return KEEP_BASE - caches + relaxed_load(&budget.used) / KEEP_SHARE;
 }
 
+bool budget_could_keep_all(void) {
+  return relaxed_load(&budget.used) + relaxed_load(&budget.idle) <= KEEP_BASE;
+}
+
 static void purge_for_peak(size_t bytes) {
   uint64_t now = os_nanoseconds(), paid = relaxed_load(&budget.paid_until);
   if (paid > now)

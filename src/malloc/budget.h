@@ -34,7 +34,10 @@ void budget_add(size_t used, size_t idle);
 /* The most idle bytes that may be kept now. */
 size_t budget_keep(void);
 
-/* Purges if more than that are idle. No lock may be held. */
+/* Whether the heap is so small that all of it may be kept. */
+bool budget_could_keep_all(void);
+
+/* Purges if too many bytes are idle. No lock may be held. */
 void budget_enforce(void);
 
 #pragma GCC visibility pop

@@ -9,7 +9,7 @@ enum {
    * number of bytes and of blocks: fewer trips to an arena, for more memory
    * that only one thread can use. */
   MIN_STACK = 4,
-  MAX_STACK = 256,
+  MAX_STACK = 1024,
   STACK_BYTES = 32 * 1024,
   MEDIUM_STACK = 32,
   MEDIUM_BYTES = 2048 * 1024,
@@ -121,10 +121,7 @@ static bool drain_push(struct cache *cache, size_t class, void *block) {
     stack_resize(cache, DRAIN, at_least(share_of(DRAIN_STACK), 1));
   else if (cache_count(cache, DRAIN) == cache->capacity[DRAIN])
     drain_flush(cache);
-  if (!cache_push(cache, DRAIN, block))
-    return false;
-  relaxed_store(&cache->draining[class], (uint8_t)(relaxed_load(&cache->draining[class]) + 1));
-  return true;
+  return cache_drain(cache, class, block);
 }
 
 void cache_empty(void) {
@@ -170,7 +167,7 @@ static void stack_overflow(struct cache *cache, size_t class) {
     stack_close(cache, class);
   else
     stack_adapt(cache, class);
-  if (scattered)
+  if (scattered && !budget_could_keep_all())
     count_scattered(cache, half * class * ALIGNMENT);
 }
 

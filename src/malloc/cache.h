@@ -28,6 +28,7 @@ enum {
 struct cache {
   _Atomic(void **) top[STACKS];
   void **limit[STACKS];
+  uint32_t reciprocal[CLASSES]; /* a copy, which free reaches with no further address */
   void **base[STACKS];
   uint16_t capacity[STACKS]; /* a closed stack has one, but its limit is its base */
   size_t scattered;          /* bytes flushed to many slabs since the last refill */
@@ -59,6 +60,16 @@ static SNUG_HOT bool cache_push(struct cache *cache, size_t stack, void *block) 
   *block_key_at(block) = block_key(block);
   *top = block;
   relaxed_store(&cache->top[stack], top + 1);
+  return true;
+}
+
+/* Takes a slot whose own stack is closed. Fails as cache_push does. */
+static SNUG_HOT bool cache_drain(struct cache *cache, size_t class, void *block) {
+  if (cache->limit[class] != cache->base[class] || !cache->capacity[class] ||
+      !cache_push(cache, DRAIN, block))
+    return false;
+  relaxed_store(&cache->draining[class], (uint8_t)(relaxed_load(&cache->draining[class]) + 1));
+  __builtin_prefetch(slab_of(block), 1);
   return true;
 }
 

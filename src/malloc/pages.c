@@ -3,7 +3,7 @@
 #include "idle.h"
 
 /* A smaller hole is not worth a system call, unless the allowance demands it. */
-#define MIN_HOLE (32 * KIB)
+#define MIN_HOLE (16 * KIB)
 
 void pages_forget(struct area *area, uint32_t start, uint32_t end) {
   set_idle(area, (struct run){page_down(start), page_up((uint32_t)at_most(end, AREA_BYTES))},

@@ -40,11 +40,6 @@ static SNUG_HOT struct slab *slab_checked(struct slab *slab) {
   return slab;
 }
 
-static SNUG_HOT struct slab *slab_of(const void *slot) {
-  uintptr_t frame = (uintptr_t)slot / FRAME - (uint8_t)(slab_entry(slot) >> 8);
-  return (struct slab *)(frame * FRAME + ALIGNMENT);
-}
-
 static SNUG_HOT char *slab_first(const struct slab *slab) {
   return (char *)slab + slab->first;
 }
@@ -240,13 +235,22 @@ static SNUG_HOT void **slab_give(struct slab *slab, void **slots, void **end) {
   size_t offset = (size_t)((char *)*slots - first);
   if (unlikely(offset >= span))
     report_misuse(SNUG_DOUBLE_FREE, *slots);
+  /* Neighbours share a word, which stays in a register meanwhile. */
+  uint32_t at = slot_index((uint32_t)offset, inverse) / SLOTS_PER_WORD;
+  uint64_t free = slab->free[at];
   do {
-    uint32_t index = slot_index((uint32_t)offset, inverse), at = index / SLOTS_PER_WORD;
-    if (unlikely(slab->free[at] & slot_bit(index)))
+    uint32_t index = slot_index((uint32_t)offset, inverse);
+    if (index / SLOTS_PER_WORD != at) {
+      slab->free[at] = free;
+      words |= 1U << at;
+      free = slab->free[at = index / SLOTS_PER_WORD];
+    }
+    if (unlikely(free & slot_bit(index)))
       report_misuse(SNUG_DOUBLE_FREE, *slots);
-    slab->free[at] |= slot_bit(index);
-    words |= 1U << at;
+    free |= slot_bit(index);
   } while (++slots != end && (offset = (uintptr_t)*slots - (uintptr_t)first) < span);
+  slab->free[at] = free;
+  words |= 1U << at;
   slab->words = words;
   return slots;
 }

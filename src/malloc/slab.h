@@ -40,16 +40,24 @@ static SNUG_HOT size_t class_for(size_t bytes) {
 
 /* `pointer` is in an area. */
 static SNUG_HOT uint32_t slab_entry(const void *pointer) {
-  return area_of(pointer)->slab_map[area_offset(pointer) / FRAME];
+  /* From the area's last address, which in_area has just worked out. */
+  const char *last = (const char *)((uintptr_t)pointer | (AREA_BYTES - 1));
+  return ((const struct area *)(last - (AREA_BYTES - 1)))->slab_map[area_offset(pointer) / FRAME];
 }
 
 static SNUG_HOT size_t entry_class(uint32_t entry) {
   return (uint8_t)entry;
 }
 
+static SNUG_HOT struct slab *slab_of(const void *slot) {
+  uintptr_t frame = (uintptr_t)slot / FRAME - (uint8_t)(slab_entry(slot) >> 8);
+  return (struct slab *)(frame * FRAME + ALIGNMENT);
+}
+
 /* True also for the entry 0. */
-static SNUG_HOT bool entry_has_slot(uint32_t entry, const void *pointer) {
-  return (uint32_t)(uintptr_t)pointer * class_reciprocal[entry_class(entry)] - entry < 1U << 18;
+static SNUG_HOT bool entry_has_slot(uint32_t entry, const void *pointer,
+                                    const uint32_t *reciprocals) {
+  return (uint32_t)(uintptr_t)pointer * reciprocals[entry_class(entry)] - entry < 1U << 18;
 }
 
 /* A free block holds this key from when it is freed until it is reused, so the

@@ -84,6 +84,7 @@ static void cache_create(void) {
   lock_take(&threads_lock);
   if (cache) {
     memcpy(cache, &no_cache, sizeof *cache);
+    memcpy(cache->reciprocal, class_reciprocal, sizeof cache->reciprocal);
     if ((cache->next = caches))
       caches->link = &cache->next;
     cache->link = &caches;
