@@ -5,7 +5,5 @@ add_library(snug_runner OBJECT ${sources})
 target_compile_definitions(snug_runner PRIVATE _GNU_SOURCE)
 
 snug_data(src/runner ${sources} job.h probe.h runner.h)
-snug_data(src/runner/include include/config.h include/contracts.h include/mm.h ../lab/memlib.h)
-snug_data(src/lab ../lab/memlib.c ../lab/memlib.h)
 snug_data(src/trace ../trace/allocator.h ../trace/replay.c ../trace/replay.h ../trace/rules.h
           ../trace/timing.c ../trace/timing.h ../trace/trace.h)

@@ -7,7 +7,7 @@
  */
 #define COMPILE                                                                                    \
   "compile() { cc -c -Wall -Wextra -Werror -O2 -I\"$SOURCE/src/lab\" "                             \
-  "-I\"$SOURCE/src/runner/include\" \"$@\"; }\n"
+  "-I\"$SOURCE/src/lab/include\" \"$@\"; }\n"
 
 TEST(each_mm_c_passes_its_drivers_flags_and_checks) {
   assert_shell(COMPILE

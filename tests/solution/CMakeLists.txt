@@ -10,7 +10,7 @@ target_link_libraries(snug_plant PUBLIC snug_shell PkgConfig::GLIB PkgConfig::CM
 function(snug_solution name source)
   add_library(solution_${name} OBJECT ${source})
   target_include_directories(solution_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src/lab
-                                                      ${PROJECT_SOURCE_DIR}/src/runner/include)
+                                                      ${PROJECT_SOURCE_DIR}/src/lab/include)
   target_compile_definitions(solution_${name} PRIVATE ${ARGN})
 endfunction()
 

@@ -126,7 +126,7 @@ static void make_solution(const solution *self, solution_build *build, bool with
   g_autoptr(GStrvBuilder) command = new_command(self);
   add_words(command, generation_flags[self->generation->generation]);
   add_words(command, solution_flags);
-  add_word(command, "-I%s/runner/include", sources);
+  add_word(command, "-I%s/lab/include", sources);
   add_word(command, "-DMM_ALIGNMENT=%zu", self->generation->alignment);
   add_word(command, "-DMM_HEAP_LIMIT=%zu", self->generation->heap_limit);
   if (self->checker_type)

@@ -1,6 +1,6 @@
 /* The assertions that some courses hand out with the 2012 driver. */
-#ifndef SNUG_RUNNER_CONTRACTS_H
-#define SNUG_RUNNER_CONTRACTS_H
+#ifndef SNUG_LAB_CONTRACTS_H
+#define SNUG_LAB_CONTRACTS_H
 
 #include <assert.h>
 

@@ -3,8 +3,8 @@
  *
  *   MM_INIT_TYPE        what mm_init returns: int, or _Bool in the modern generation
  *   MM_CHECKHEAP_TYPE   what mm_checkheap returns, if there is one: courses differ */
-#ifndef SNUG_RUNNER_MM_H
-#define SNUG_RUNNER_MM_H
+#ifndef SNUG_LAB_MM_H
+#define SNUG_LAB_MM_H
 
 #include <stdio.h>
 
