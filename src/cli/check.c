@@ -6,6 +6,7 @@
 #include "check/symbols.h"
 #include "check/waste.h"
 #include "command.h"
+#include "heap_limit.h"
 #include "mdriver.h"
 #include "message.h"
 #include "option.h"

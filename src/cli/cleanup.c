@@ -76,13 +76,9 @@ void cleanup_add_path(const char *path) {
   replace_entry(paths, 0, (intptr_t)path);
 }
 
-void cleanup_forget_path(const char *path) {
-  replace_entry(paths, (intptr_t)path, 0);
-}
-
 void cleanup_remove_path(const char *path) {
   remove_path(path);
-  cleanup_forget_path(path);
+  replace_entry(paths, (intptr_t)path, 0);
 }
 
 void cleanup_add_process(pid_t process) {

@@ -11,7 +11,6 @@ void cleanup_install(void);
 
 /* Registers a file, or a folder with all that it holds. The string must outlive its entry. */
 void cleanup_add_path(const char *path);
-void cleanup_forget_path(const char *path);
 
 /* Removes a registered path now, and forgets it. */
 void cleanup_remove_path(const char *path);

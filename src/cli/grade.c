@@ -2,6 +2,7 @@
 #include "command.h"
 #include "grade/overfit.h"
 #include "grade/sheet.h"
+#include "heap_limit.h"
 #include "json_output.h"
 #include "mdriver.h"
 #include "message.h"

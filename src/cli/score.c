@@ -1,5 +1,6 @@
 /* snug score: correctness, utilization, throughput and points. */
 #include "command.h"
+#include "heap_limit.h"
 #include "json_output.h"
 #include "mdriver.h"
 #include "message.h"
@@ -17,7 +18,7 @@
 /* Returns false, having said why, if snug itself lacks the memory. */
 static bool measure(trace_result *result, const allocator *subject, const lab_rules *rules) {
   const trace *source = result->source;
-  if (!traces_open_heap(source, traces_strategy_heap_limit(source, rules)))
+  if (!heap_limit_open(source, heap_limit_for_strategy(source, rules)))
     return false;
   replay_fault fault = replay_verify(source, subject, rules->alignment);
   result->heap_bytes = mem_heapsize();

@@ -1,5 +1,6 @@
 /* snug size: the smallest fixed buffer in which a trace completes. */
 #include "command.h"
+#include "heap_limit.h"
 #include "json_output.h"
 #include "message.h"
 #include "option.h"
@@ -175,7 +176,7 @@ static int size_all(const trace *source, const GArray *choices) {
 static int run(char **operands) {
   g_autoptr(GArray) choices = strategies_chosen("all");
   g_autoptr(trace) source = choices ? traces_load_one(operands[0]) : NULL;
-  if (!source || !traces_open_heap(source, trace_ample_heap(source, alignment)))
+  if (!source || !heap_limit_open(source, trace_ample_heap(source, alignment)))
     return STATUS_USAGE;
   return size_all(source, choices);
 }

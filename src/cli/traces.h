@@ -1,5 +1,5 @@
 /* Loads the traces that a command line names, and chooses the rules for them. On failure, each
- * function prints why and returns NULL or false. */
+ * function prints why and returns NULL. */
 #ifndef SNUG_CLI_TRACES_H
 #define SNUG_CLI_TRACES_H
 
@@ -8,17 +8,6 @@
 /* --rules, and what it was given; NULL without it. */
 extern const GOptionEntry rules_options[];
 extern const lab_rules *rules_option;
-
-/* --heap-limit, and the limit for a trace: that option's, else trace_heap_limit. */
-extern const GOptionEntry heap_limit_options[];
-uint64_t traces_heap_limit(const trace *source, const lab_rules *rules);
-
-/* For our own strategies: that option's, else an ample one. Passing the lab's limit is then a
- * result to show, not a fault; buddy does so on the classic traces. */
-uint64_t traces_strategy_heap_limit(const trace *source, const lab_rules *rules);
-
-/* Opens memlib for a replay of `source`. */
-bool traces_open_heap(const trace *source, uint64_t limit);
 
 trace *traces_load_one(const char *path);
 

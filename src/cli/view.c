@@ -1,5 +1,6 @@
 /* snug view: draws what allocators do with a trace, as a web page or as text. */
 #include "command.h"
+#include "heap_limit.h"
 #include "message.h"
 #include "option.h"
 #include "output.h"

@@ -94,7 +94,7 @@ bool replay_check_block(replay *self, size_t slot) {
   return check_bytes(self, REPLAY_OVERWRITTEN, &block, 0, block.size);
 }
 
-bool replay_check_blocks(replay *self) {
+static bool check_all_blocks(replay *self) {
   for (size_t slot = 0; slot < self->source->slot_count; slot++)
     if (!replay_check_block(self, slot))
       return false;
@@ -196,7 +196,7 @@ bool replay_begin(replay *self, const trace *source, const allocator *subject, s
 
 bool replay_step(replay *self) {
   if (self->next_op == self->source->op_count) {
-    replay_check_blocks(self);
+    check_all_blocks(self);
     return false;
   }
   if (!do_op(self, self->source->ops[self->next_op]))

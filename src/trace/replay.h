@@ -65,10 +65,9 @@ bool replay_begin(replay *self, const trace *source, const allocator *subject, s
  * Takes time in proportion to the bytes that the op allocates, moves or frees. */
 bool replay_step(replay *self);
 
-/* Checks a block's contents now, or those of every live block. A step checks only the block that
- * it frees or resizes. False on a fault. */
+/* Checks a block's contents now; a step checks only the one that it frees or resizes. False on a
+ * fault. */
 bool replay_check_block(replay *self, size_t slot);
-bool replay_check_blocks(replay *self);
 
 /* Frees the tables. The fault and the heap remain. */
 void replay_end(replay *self);

@@ -1,7 +1,7 @@
 #include "trial.h"
 
 #include "child.h"
-#include "cli/traces.h"
+#include "cli/heap_limit.h"
 #include "compile.h"
 
 #include <errno.h>
@@ -23,7 +23,7 @@ enum {
 job_request trial_request(const solution *subject, const trace *source) {
   rules_generation generation = subject->generation->generation;
   return (job_request){
-      .heap_limit = traces_heap_limit(source, subject->rules),
+      .heap_limit = heap_limit_for_solution(source, subject->rules),
       .heap_address = generation == RULES_CLASSIC ? TRIAL_ODD_ADDRESS : TRIAL_ROUND_ADDRESS,
       .alignment = (uint32_t)subject->rules->alignment,
       .has_margin = generation == RULES_CLASSIC,

@@ -3,8 +3,8 @@
 #include "camera.h"
 #include "cli/solution/verdict.h"
 
+#include "cli/heap_limit.h"
 #include "cli/message.h"
-#include "cli/traces.h"
 #include "lab/memlib.h"
 #include "trace/fault.h"
 #include "trace/region_allocator.h"
@@ -14,7 +14,7 @@ enum { PROGRESS_INTERVAL = 1 << 12 };
 
 bool shoot_strategy(film *reel, strategy_choice choice, const lab_rules *rules) {
   const trace *source = reel->source;
-  if (!traces_open_heap(source, traces_strategy_heap_limit(source, rules)))
+  if (!heap_limit_open(source, heap_limit_for_strategy(source, rules)))
     return false;
   choice.config.alignment = rules->alignment;
   allocator subject = region_allocator(&choice.config);
