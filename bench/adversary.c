@@ -49,8 +49,8 @@ static void make_holes(size_t count, size_t size) {
     give(blocks[i]);
 }
 
-/* The request's own list is full of blocks that are just too small, and the next has no exact fit.
- */
+/* The request's own list is full of blocks that are just too small, and the next has no
+ * exact fit. */
 static void crowded(void) {
   make_holes(200, 4200);
   make_holes(200, 8400);

@@ -1,6 +1,6 @@
 /* What the micro-benchmarks make their load of. Each is a plain program that calls malloc, and gets
- * its allocator by LD_PRELOAD. One that times itself prints a line "LABEL<tab>NUMBER" per figure.
- */
+ * its allocator by LD_PRELOAD. One that times itself prints a line "LABEL<tab>NUMBER"
+ * per figure. */
 #ifndef SNUG_BENCH_LOAD_H
 #define SNUG_BENCH_LOAD_H
 

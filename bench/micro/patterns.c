@@ -1,5 +1,5 @@
-/* Usage: bench_patterns PATTERN [THREADS]. Does a fixed amount of work, for snug compare to time.
- */
+/* Usage: bench_patterns PATTERN [THREADS]. Does a fixed amount of work, for snug compare
+ * to time. */
 #include "load.h"
 
 #include <pthread.h>

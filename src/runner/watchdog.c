@@ -11,8 +11,8 @@ enum {
   /* Between looks at the solution's progress: less costs more signals, and is below the kernel's
    * own tick. */
   TICK_MS = 4,
-  /* The handlers' own stack, on which the unwinder runs after the solution has used up the other.
-   */
+  /* The handlers' own stack, on which the unwinder runs after the solution has used up
+   * the other. */
   HANDLER_STACK_SIZE = 1 << 17,
 };
 

@@ -66,8 +66,8 @@ static void release_down_to(generator *self, uint32_t count) {
     release(self, between(self, 0, self->live->len - 1));
 }
 
-/* Allocation is the likelier the fewer blocks are live, so their number settles at the population.
- */
+/* Allocation is the likelier the fewer blocks are live, so their number settles at
+ * the population. */
 static void allocate_or_release(generator *self, uint32_t size) {
   if (between(self, 1, 2 * self->population) > self->live->len)
     allocate(self, size);

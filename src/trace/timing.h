@@ -7,8 +7,8 @@
 /* How long to keep repeating a trace: longer steadies the figures and delays the table. */
 #define TIMING_BUDGET_SECONDS 0.03
 
-/* The seconds that one run of the trace takes, making the heap included, as in the lab's drivers.
- */
+/* The seconds that one run of the trace takes, making the heap included, as in the
+ * lab's drivers. */
 typedef struct timing {
   double best;
   double median; /* far above `best` on a noisy machine */

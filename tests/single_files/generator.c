@@ -3,8 +3,8 @@
 
 #define GENERATE "generate() { cmake \"$@\" -P \"$SOURCE/cmake/amalgamate.cmake\"; }\n"
 
-/* Compiles one with its driver's flags, against the project's stand-ins for the driver's headers.
- */
+/* Compiles one with its driver's flags, against the project's stand-ins for the
+ * driver's headers. */
 #define COMPILE                                                                                    \
   "compile() { cc -c -Wall -Wextra -Werror -O2 -I\"$SOURCE/src/lab\" "                             \
   "-I\"$SOURCE/src/lab/include\" \"$@\"; }\n"

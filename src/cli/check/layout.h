@@ -18,8 +18,8 @@ GArray *layout_after(const trial *run, size_t op_count, uint64_t heap_size);
 /* The span that holds an offset, or NULL. */
 const layout_span *layout_find(const GArray *spans, int64_t offset);
 
-/* If the heap ran out although a gap had ample room for the request: that gap. Else an empty one.
- */
+/* If the heap ran out although a gap had ample room for the request: that gap. Else an
+ * empty one. */
 layout_span layout_unused_gap(const trial *failure);
 
 /* Draws the spans around `focus`, with `label` beside it unless that is NULL. */

@@ -71,8 +71,8 @@ static bool is_before_modern(const solution *self) {
 static GStrvBuilder *new_command(const solution *self) {
   GStrvBuilder *command = g_strv_builder_new();
   g_strv_builder_add(command, compiler_for(self)->name);
-  /* On Debian, the kernel's headers for 64 bits serve for 32 too, and only some packages link them.
-   */
+  /* On Debian, the kernel's headers for 64 bits serve for 32 too, and only some packages
+   * link them. */
   if (self->bits == 32)
     add_words(command, "-m32 -idirafter /usr/include/" SNUG_ARCHITECTURE);
   if (is_before_modern(self))

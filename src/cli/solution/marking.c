@@ -4,8 +4,8 @@
 #include "verdict.h"
 
 enum {
-  /* Once a solution is known to loop, waiting the usual time on every trace only delays the news.
-   */
+  /* Once a solution is known to loop, waiting the usual time on every trace only delays
+   * the news. */
   PATIENCE_DIVISOR_AFTER_LOOP = 8,
   /* Passes over all traces, in new processes: more wait longer for a quiet moment. */
   MAX_TIMING_PASSES = 5,
