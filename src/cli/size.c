@@ -15,10 +15,19 @@
 #include <inttypes.h>
 #include <stdalign.h>
 
-/* A replay on the slowest strategies costs ops times live blocks. The probes on each side of the
- * answer share this much of that work: more finds rarer surprises, and takes longer. */
-#define PROBE_WORK 200000000u
-enum { MIN_PROBES = 12, MAX_PROBES = 2048 };
+enum {
+  /* The probes on each side of the answer share this much work, counted in blocks visited: more
+   * finds rarer surprises, and takes longer. */
+  PROBE_WORK = 200000000,
+  /* The work of a call that walks no list. */
+  CALL_WORK = 50,
+  MIN_PROBES = 12,
+  MAX_PROBES = 2048,
+  /* A list that is too slow for MIN_PROBES gets fewer, and sizes this fraction of the peak apart.
+   */
+  COARSE_PROBES = 2,
+  COARSE_FRACTION = 128,
+};
 
 static uint64_t alignment = alignof(max_align_t);
 
@@ -76,6 +85,21 @@ static bool verify(fixed_heap *self, uint64_t size, const char *name) {
   return false;
 }
 
+static sizing_problem plan_search(fixed_heap *heap, bool is_linear) {
+  const trace *source = heap->source;
+  size_t call_work = is_linear ? source->slot_count : MIN(source->slot_count, CALL_WORK);
+  size_t probes = PROBE_WORK / source->op_count / call_work;
+  bool is_coarse = is_linear && probes < MIN_PROBES;
+  return (sizing_problem){
+      .completes = completes,
+      .context = heap,
+      .too_small = source->peak_bytes,
+      .limit = memlib_limit(),
+      .step = alignment * (is_coarse ? 1 + source->peak_bytes / COARSE_FRACTION / alignment : 1),
+      .probes = is_coarse ? COARSE_PROBES : (unsigned)CLAMP(probes, MIN_PROBES, MAX_PROBES),
+  };
+}
+
 static sizing find_size(const trace *source, const strategy_choice *choice) {
   g_autofree void **blocks = g_new(void *, source->slot_count);
   fixed_heap heap = {.source = source, .config = choice->config, .blocks = blocks};
@@ -85,15 +109,9 @@ static sizing find_size(const trace *source, const strategy_choice *choice) {
   heap.subject.start = start_fixed;
   heap.subject.settings = &heap;
 
-  size_t probes = PROBE_WORK / source->op_count / source->slot_count;
-  sizing found = sizing_search(&(sizing_problem){
-      .completes = completes,
-      .context = &heap,
-      .too_small = source->peak_bytes,
-      .limit = memlib_limit(),
-      .step = alignment,
-      .probes = (unsigned)CLAMP(probes, MIN_PROBES, MAX_PROBES),
-  });
+  sizing_problem problem = plan_search(&heap, choice->is_linear);
+  sizing found = sizing_search(&problem);
+  found.is_exact &= problem.step == alignment;
   if (!found.smallest)
     note("%s does not complete in %zu bytes", choice->name, memlib_limit());
   return found.smallest && verify(&heap, found.smallest, choice->name) ? found : (sizing){0};
@@ -154,7 +172,9 @@ static int size_all(const trace *source, const GArray *choices) {
   if (!json_option)
     print_heading(source);
   for (unsigned i = 0; i < choices->len; i++) {
-    const strategy_choice *choice = &g_array_index(choices, strategy_choice, i);
+    /* Unless the user gave an order, the default comes first and the slow lists last. */
+    unsigned place = strategies_named() ? i : choices->len - 1 - i;
+    const strategy_choice *choice = &g_array_index(choices, strategy_choice, place);
     progress("sizing %s", choice->name);
     sizing found = find_size(source, choice);
     all_found &= found.smallest != 0;

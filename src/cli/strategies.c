@@ -6,16 +6,17 @@
 static const struct {
   const char *name;
   const snug_strategy *strategy;
+  bool is_linear;
 } strategies[] = {
-    {"implicit-first", &snug_implicit_first},
-    {"implicit-next", &snug_implicit_next},
-    {"implicit-best", &snug_implicit_best},
-    {"explicit-lifo", &snug_explicit_lifo},
-    {"explicit-address", &snug_explicit_address},
-    {"segregated", &snug_segregated},
-    {"tree", &snug_tree},
-    {"buddy", &snug_buddy},
-    {"snug", NULL},
+    {"implicit-first", &snug_implicit_first, true},
+    {"implicit-next", &snug_implicit_next, true},
+    {"implicit-best", &snug_implicit_best, true},
+    {"explicit-lifo", &snug_explicit_lifo, true},
+    {"explicit-address", &snug_explicit_address, true},
+    {"segregated", &snug_segregated, false},
+    {"tree", &snug_tree, false},
+    {"buddy", &snug_buddy, false},
+    {"snug", NULL, false},
 };
 
 static char **names;
@@ -57,6 +58,10 @@ char *strategies_settings_text(void) {
   return g_string_free(text, text->len == 0);
 }
 
+bool strategies_named(void) {
+  return names;
+}
+
 bool strategies_requested(void) {
   return names || chosen_settings();
 }
@@ -67,7 +72,8 @@ static bool add_named(GArray *choices, const char *name) {
   for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++) {
     const snug_strategy *strategy = strategies[i].strategy;
     unsigned settings = chosen_settings() & (strategy ? SNUG_NO_SLABS - 1 : SNUG_NO_SLABS);
-    strategy_choice choice = {strategies[i].name, {.strategy = strategy, .settings = settings}};
+    strategy_choice choice = {
+        strategies[i].name, {.strategy = strategy, .settings = settings}, strategies[i].is_linear};
     if (g_str_equal(name, choice.name) || g_str_equal(name, "all"))
       g_array_append_val(choices, choice);
     g_string_append_printf(known, "%s, ", choice.name);

@@ -12,7 +12,11 @@ extern const GOptionEntry strategy_options[];
 typedef struct strategy_choice {
   const char *name;
   snug_heap_config config; /* with the strategy and its settings; the caller sets the alignment */
+  bool is_linear;          /* a call takes time in proportion to the number of blocks */
 } strategy_choice;
+
+/* Whether --strategy was given. */
+bool strategies_named(void);
 
 /* Whether any of those options was given. */
 bool strategies_requested(void);

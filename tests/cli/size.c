@@ -15,6 +15,18 @@ TEST(sizes_every_strategy_by_default) {
   assert_shell(MAKE_TRACE "snug size t | grep -c '^[a-z-]*  *[0-9][0-9]* .*%'", 0, "9\n", "");
 }
 
+TEST(answers_for_the_default_strategy_first) {
+  assert_shell(MAKE_TRACE "snug size t | awk 'NR == 4 { print $1 }'", 0, "snug\n", "");
+}
+
+/* Blocks of 100 bytes take 112 each, so the true answer is just over 672000. */
+TEST(a_slow_list_is_sized_coarsely_and_not_called_exact) {
+  assert_shell("seq -f 'a %g 100' 6000 | snug size --strategy explicit-lifo --json - | python3 -c '"
+               "import json, sys; r = json.load(sys.stdin)[\"results\"][0];"
+               "print(r[\"exact\"], 672000 < r[\"smallest\"] < 678000)'",
+               0, "False True\n", "");
+}
+
 TEST(a_larger_alignment_needs_a_larger_buffer) {
   assert_shell(MAKE_TRACE "snug size --strategy snug --alignment 4096 t |"
                           "awk '$1 == \"snug\" { print ($2 > 19 * 4096) }'",
@@ -36,6 +48,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_smallest_size_is_exact_for_a_short_trace),
       cmocka_unit_test(sizes_every_strategy_by_default),
+      cmocka_unit_test(answers_for_the_default_strategy_first),
+      cmocka_unit_test(a_slow_list_is_sized_coarsely_and_not_called_exact),
       cmocka_unit_test(a_larger_alignment_needs_a_larger_buffer),
       cmocka_unit_test(a_request_for_no_bytes_still_needs_a_block),
       cmocka_unit_test(refuses_a_bad_alignment),
