@@ -6,6 +6,7 @@
 #include "output.h"
 #include "preload.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@ enum {
   MIN_RUNS = 2, /* for a spread, and to see whether the output is steady */
   MAX_RUNS = 1000,
   RUNS_UNSET = G_MININT,
+  /* A first run this long draws a note: less would draw it for more commands that do end. */
+  PATIENCE_SECONDS = 10,
 };
 
 static int runs = RUNS_UNSET, warmups = 1;
@@ -52,11 +55,30 @@ static int64_t find_input(void) {
   return S_ISREG(status.st_mode) ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
 }
 
+static void on_long_wait(int number) {
+  (void)number;
+  static const char line[] = "snug compare: still on the first run. The command must end by "
+                             "itself; for a server, see 'snug compare --help'\n";
+  (void)!write(STDERR_FILENO, line, sizeof line - 1);
+}
+
+/* The first run shows the user what would spoil all the others. */
+static bool run_first(lap_setup setup, lap *result) {
+  setup.shows_errors = true;
+  signal(SIGALRM, on_long_wait);
+  alarm(PATIENCE_SECONDS);
+  bool has_run = lap_run(setup, result);
+  alarm(0);
+  if (has_run && result->left_processes)
+    note("the command did not wait for all that it started; such processes are killed, and their "
+         "time and memory are not counted");
+  return has_run;
+}
+
 static bool run_once(race *self, contender *runner, bool is_timed) {
+  lap_setup setup = {self->arguments, runner->environment, .input_offset = self->input_offset};
   lap result;
-  if (!lap_run((lap_setup){self->arguments, runner->environment, self->input_offset,
-                           .shows_errors = !self->has_begun},
-               &result))
+  if (!(self->has_begun ? lap_run(setup, &result) : run_first(setup, &result)))
     return false;
   if (!self->has_begun)
     self->first = result;
@@ -153,11 +175,14 @@ const command compare_command = {
                "and not shown; its first run's errors are shown. If standard input is a file,\n"
                "every run reads it. The exit status is 1 if an allocator changes the command's\n"
                "output or status.\n\n"
+               "To race a server, give a script that starts it, puts a load on it, stops it and\n"
+               "waits for it.\n\n"
                "Examples:\n"
                "  snug compare -- jq length big.json\n"
                "  snug compare --runs 20 -- sqlite3 :memory: < queries.sql\n"
                "  snug compare --with ./libmine.so --markdown -o race.md -- perl report.pl\n"
-               "  PYTHONMALLOC=malloc snug compare -- python3 app.py\n",
+               "  PYTHONMALLOC=malloc snug compare -- python3 app.py\n"
+               "  snug compare -- sh -c './server & ./load; kill $!; wait'\n",
     .options = {options, json_options, output_options},
     .min_operands = 1,
     .takes_program = true,

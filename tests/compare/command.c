@@ -57,6 +57,14 @@ TEST(blames_an_allocator_that_changes_the_output_or_crashes) {
                "*under planted the command dies of a signal (Killed)*");
 }
 
+TEST(says_why_a_server_cannot_be_raced_as_it_is) {
+  assert_shell(RACE "-- sh -c 'test -e once || { touch once; kill -ALRM $PPID; }'", 0, "*",
+               "snug compare: still on the first run. The command must end by itself*");
+  assert_shell(RACE "-- sh -c 'sleep 60 >/dev/null &'", 0, "*", "*did not wait for all that it*");
+  assert_shell(RACE "-- sh -c 'sleep 60 & kill $!; wait' 2>&1 | grep -c 'did not wait'", 1, "0\n",
+               "");
+}
+
 TEST(blames_none_for_what_happens_under_glibc_too) {
   assert_shell(WITH_PLANTED "-- sh -c 'echo $$'", 0, "*", "*the output varies even under glibc*");
   assert_shell(WITH_PLANTED "-- sh -c 'echo >>n; exit $(wc -l <n)'", 0, "*",
@@ -143,6 +151,7 @@ int main(void) {
       cmocka_unit_test(sees_an_allocator_that_wastes_memory),
       cmocka_unit_test(its_own_memory_is_not_counted_as_the_commands),
       cmocka_unit_test(blames_an_allocator_that_changes_the_output_or_crashes),
+      cmocka_unit_test(says_why_a_server_cannot_be_raced_as_it_is),
       cmocka_unit_test(blames_none_for_what_happens_under_glibc_too),
       cmocka_unit_test(every_run_reads_a_redirected_file_from_where_it_stood),
       cmocka_unit_test(says_that_a_pipe_is_not_replayed),

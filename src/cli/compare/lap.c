@@ -70,7 +70,7 @@ bool lap_run(lap_setup setup, lap *result) {
   result->figures[WALL_SECONDS] = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
   result->figures[CPU_SECONDS] = seconds(usage.ru_utime) + seconds(usage.ru_stime);
   result->figures[PEAK_RSS_BYTES] = (double)usage.ru_maxrss * 1024;
-  kill(-child, SIGKILL);
+  result->left_processes = kill(-child, SIGKILL) == 0;
   cleanup_forget_process(-child);
   return true;
 }

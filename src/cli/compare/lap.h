@@ -12,6 +12,7 @@ typedef struct lap {
   double figures[MEASURE_COUNT];
   int wait_status;
   uint32_t output_crc; /* of standard output, which is not kept */
+  bool left_processes; /* in its process group, which the figures do not include */
 } lap;
 
 typedef struct lap_setup {
