@@ -13,6 +13,7 @@
 #include "output.h"
 #include "solution/spare.h"
 #include "solution/verdict.h"
+#include "text.h"
 #include "traces.h"
 
 #include "trace/shell_word.h"
@@ -134,8 +135,8 @@ static int report(const search_result *result, search_plan plan, output *named) 
     return verdict_complain(result->obstacle, subject);
   if (result->found && uses_gdb)
     return debug(result->found);
-  printf("%s under the %s rules, as a %u-bit program\n\n", subject->path, subject->rules->name,
-         subject->bits);
+  text_print_padded(stdout, subject->path, 0);
+  printf(" under the %s rules, as a %u-bit program\n\n", subject->rules->name, subject->bits);
   if (result->found) {
     explain(result->found);
     save_reproducer(result->found, named);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const command *const commands[] = {
@@ -76,14 +77,23 @@ static int dispatch(int argc, char **argv) {
     puts("snug " SNUG_VERSION);
     return STATUS_OK;
   }
-  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+  bool wants_help = g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]);
+  if (wants_help && argc == 2) {
     print_overview(stdout);
     return STATUS_OK;
   }
+  const char *name = argv[wants_help ? 2 : 1];
   for (const command *const *each = commands; *each; each++)
-    if (strcmp(argv[1], (*each)->name) == 0)
-      return invoke(*each, argc - 1, argv + 1);
-  return fail_usage("unknown command '%s'", argv[1]);
+    if (strcmp(name, (*each)->name) == 0)
+      return wants_help ? invoke(*each, 2, (char *[]){argv[2], "--help", NULL})
+                        : invoke(*each, argc - 1, argv + 1);
+  return fail_usage("unknown command '%s'", name);
+}
+
+/* Runs at exit, since GLib exits by itself after --help. */
+static void check_output(void) {
+  if (fflush(stdout) != 0 || ferror(stdout))
+    _Exit(fail("cannot write the output: %s", g_strerror(errno)));
 }
 
 int main(int argc, char **argv) {
@@ -91,8 +101,6 @@ int main(int argc, char **argv) {
   setlocale(LC_CTYPE, "C.UTF-8");
   g_set_prgname("snug");
   cleanup_install();
-  int status = dispatch(argc, argv);
-  if (fflush(stdout) != 0 || ferror(stdout))
-    return fail("cannot write the output: %s", g_strerror(errno));
-  return status;
+  atexit(check_output);
+  return dispatch(argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "message.h"
 
 #include "command.h"
+#include "text.h"
 
 #include <unistd.h>
 
@@ -33,15 +34,17 @@ void progress(const char *format, ...) {
     return;
   va_list arguments;
   va_start(arguments, format);
-  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  g_autofree char *raw = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+  g_autofree char *text = text_line(raw, strlen(raw));
   fflush(stdout);
   fprintf(stderr, ERASE_LINE "%.78s", text); /* a line that wraps cannot be erased */
   shows_progress = true;
 }
 
 G_GNUC_PRINTF(2, 0) static void print_line(bool is_error, const char *format, va_list arguments) {
-  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  g_autofree char *raw = g_strdup_vprintf(format, arguments);
+  g_autofree char *text = text_printable(raw, strlen(raw));
   progress_end();
   fflush(stdout);
   if (is_error)

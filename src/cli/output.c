@@ -82,7 +82,7 @@ output *output_open(const char *path) {
 
 bool output_commit(output *self) {
   if (self->stream == stdout)
-    return true; /* main checks it */
+    return true; /* main.c checks it at exit */
   bool has_failed = ferror(self->stream);
   if (fclose(g_steal_pointer(&self->stream)) != 0 || has_failed)
     return fail_to_write(self->path);

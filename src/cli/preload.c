@@ -40,7 +40,7 @@ static executable inspect(const char *path) {
     return found;
   char start[MAX_SHEBANG] = "";
   if (pread(descriptor, start, sizeof start - 1, 0) > 0 &&
-      sscanf(start, "#!%255s", found.interpreter) != 1)
+      sscanf(start, "#! %255[^ \t\n]", found.interpreter) != 1)
     inspect_elf(descriptor, &found);
   close(descriptor);
   return found;
@@ -75,17 +75,36 @@ static char *find_obstacle(const char *program) {
   return reason ? g_strdup_printf("%s %s", path, reason) : NULL;
 }
 
+static void explain_missing(const char *name) {
+  if (g_file_test(name, G_FILE_TEST_IS_EXECUTABLE) && !strchr(name, '/') &&
+      g_file_test(name, G_FILE_TEST_IS_REGULAR))
+    fail("%s: command not found; did you mean ./%s?", name, name);
+  else if (g_file_test(name, G_FILE_TEST_EXISTS))
+    fail("%s: not an executable file", name);
+  else if (strpbrk(name, " ="))
+    fail("%s: command not found; no shell reads the command, so for one use sh -c '...'", name);
+  else
+    fail("%s: command not found", name);
+}
+
+/* The kernel would only say that some file does not exist. */
+static bool lacks_interpreter(const char *name, const char *path) {
+  executable found = inspect(path);
+  if (!*found.interpreter || g_file_test(found.interpreter, G_FILE_TEST_EXISTS))
+    return false;
+  if (g_str_has_suffix(found.interpreter, "\r"))
+    fail("%s: its #! line ends in CRLF; save it with Unix line ends", name);
+  else
+    fail("%s: its #! line names %s, which does not exist", name, found.interpreter);
+  return true;
+}
+
 char *preload_find_program(const char *name, const char *verb) {
   g_autofree char *path = g_find_program_in_path(name);
-  if (!path) {
-    if (g_file_test(name, G_FILE_TEST_IS_EXECUTABLE) && !strchr(name, '/') &&
-        g_file_test(name, G_FILE_TEST_IS_REGULAR))
-      fail("%s: command not found; did you mean ./%s?", name, name);
-    else
-      fail("%s: %s", name,
-           g_file_test(name, G_FILE_TEST_EXISTS) ? "not an executable file" : "command not found");
+  if (!path)
+    explain_missing(name);
+  if (!path || lacks_interpreter(name, path))
     return NULL;
-  }
   g_autofree char *obstacle = find_obstacle(path);
   if (obstacle) {
     fail("cannot %s %s: %s, so no library can be preloaded into it", verb, name, obstacle);

@@ -71,7 +71,8 @@ void report_table(const scorecard *card) {
     width = MAX(width, text_width(card->results[i].source->path + shared));
 
   progress_end();
-  printf("%s under the ", card->allocator);
+  text_print_padded(stdout, card->allocator, 0);
+  printf(" under the ");
   print_rules(card);
   printf("%s%-*s %9s %11s %11s %7s %8s %6s%s\n", style(stdout, STYLE_BOLD), width, "trace", "ops",
          "peak bytes", "heap bytes", "util", "Kops/s", "noise", style(stdout, STYLE_PLAIN));

@@ -134,7 +134,7 @@ static int score_solution(char **operands, const GArray *rivals) {
 static int run(char **operands) {
   if (json_option && mdriver_prints_text())
     return fail_usage("-g and -l print text, and do not go with --json");
-  g_autoptr(GArray) choices = strategies_chosen("snug");
+  g_autoptr(GArray) choices = solution_options_agree() ? strategies_chosen("snug") : NULL;
   if (!choices)
     return STATUS_USAGE;
   if (mm_option)
@@ -152,8 +152,8 @@ const command score_command = {
         "With no trace, scores the bundled ones. Without --rules, uses those that the\n"
         "traces' header implies. The strategies are implicit-first, implicit-next,\n"
         "implicit-best, explicit-lifo, explicit-address, segregated, tree, buddy and snug,\n"
-        "which is the default and takes no settings. With --mm, scores your own solution to\n"
-        "the malloc lab, under the rules of the generation that it is written for.\n\n"
+        "which is the default and takes only --no-slabs. With --mm, scores your own solution\n"
+        "to the malloc lab, under the rules of the generation that it is written for.\n\n"
         "Examples:\n"
         "  snug score\n"
         "  snug score --strategy all --textbook traces/\n"

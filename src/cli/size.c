@@ -5,6 +5,7 @@
 #include "message.h"
 #include "option.h"
 #include "strategies.h"
+#include "text.h"
 #include "traces.h"
 
 #include "lab/memlib.h"
@@ -118,7 +119,8 @@ static sizing find_size(const trace *source, const strategy_choice *choice) {
 }
 
 static void print_heading(const trace *source) {
-  printf("%s: %zu ops, peak payload %" PRIu64 " bytes, %" PRIu64 "-byte alignment\n", source->path,
+  text_print_padded(stdout, source->path, 0);
+  printf(": %zu ops, peak payload %" PRIu64 " bytes, %" PRIu64 "-byte alignment\n",
          source->op_count, source->peak_bytes, alignment);
   g_autofree char *settings = strategies_settings_text();
   if (settings)

@@ -20,5 +20,6 @@ int text_width(const char *text) {
 }
 
 void text_print_padded(FILE *stream, const char *text, int width) {
-  fprintf(stream, "%s%*s", text, width - text_width(text), "");
+  g_autofree char *line = text_line(text, strlen(text));
+  fprintf(stream, "%s%*s", line, MAX(0, width - text_width(text)), "");
 }

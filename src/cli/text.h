@@ -13,7 +13,7 @@ char *text_line(const char *text, size_t length);
 /* In characters; printf pads by bytes. */
 int text_width(const char *text);
 
-/* Prints the text, and spaces up to `width` characters. */
+/* Prints the text as text_line gives it, and spaces up to `width` characters. */
 void text_print_padded(FILE *stream, const char *text, int width);
 
 #endif

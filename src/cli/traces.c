@@ -19,10 +19,25 @@ const GOptionEntry rules_options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
+/* For a path that could not be read, a plainer cause than the reader's, or NULL. */
+static const char *likely_mistake(const char *path) {
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return "a folder, where one trace is expected";
+  if (g_str_has_suffix(path, ".c") && g_file_test(path, G_FILE_TEST_EXISTS))
+    return "C source, where a trace is expected; score and view take a solution with --mm, and "
+           "check takes one at a time";
+  return NULL;
+}
+
 static trace *read_with_notes(const char *path, GError **error) {
   progress("reading %s", path);
   trace *result = trace_read(path, error);
   progress_end();
+  const char *mistake = result ? NULL : likely_mistake(path);
+  if (mistake) {
+    g_clear_error(error);
+    trace_refuse(error, "%s: %s", path, mistake);
+  }
   if (result && result->surplus_ops)
     note("%s: stopping at the header's count of %zu operations; the file has %zu more", path,
          result->op_count, result->surplus_ops);

@@ -170,7 +170,7 @@ static int show_with_solution(trace *source, const GArray *rivals, output *file)
 static int run(char **operands) {
   if (stepping && (output_path || g_str_equal(operands[0], "-")))
     return fail_usage("--step is for text in a terminal, and for a trace in a file");
-  g_autoptr(GArray) choices = strategies_chosen("snug");
+  g_autoptr(GArray) choices = solution_options_agree() ? strategies_chosen("snug") : NULL;
   g_autoptr(output) file = choices ? output_open(output_path) : NULL;
   g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
   if (!source || !suits_options(source))

@@ -6,6 +6,20 @@ TEST(has_a_version_and_help_with_examples_for_every_command) {
   assert_shell("for name in $(snug --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p'); do"
                "  snug $name --help | grep -c '^Examples:'; done | uniq",
                0, "1\n", "");
+  assert_shell("snug help size", 0, "Usage:\n  snug size *", "");
+}
+
+TEST(names_the_likely_mistake) {
+  assert_shell("echo 'int mm_init;' >mm.c; snug score mm.c", 2, "", "*mm.c: C source, * --mm*");
+  assert_shell("snug size .", 2, "", "*.: a folder, where one trace is expected\n");
+  assert_shell("snug score --bits 32", 2, "", "*--bits and --timeout are for the solution *");
+  assert_shell("snug view --timeout 5 t", 2, "", "*--bits and --timeout are for the solution *");
+}
+
+TEST(a_name_cannot_garble_the_terminal) {
+  assert_shell("echo 'a 0 8' >$'a\\e[2J\\nb'; snug score a*; snug size a*", 0,
+               "*\na [2J b  *\na [2J b: 1 ops*", "*");
+  assert_shell("snug score $'a\\e[2J'", 2, "", "snug score: error: a [2J: No such file*");
 }
 
 TEST(bad_usage_gets_a_line_and_status_2) {
@@ -38,6 +52,7 @@ TEST(says_why_it_cannot_write) {
   assert_shell("snug gen random -o no/t", 2, "", "*cannot write no/t: No such file or directory\n");
   assert_shell("snug gen random -o .", 2, "", "*cannot write .: Is a directory\n");
   assert_shell("snug gen random >/dev/full", 2, "", "*cannot write the output: No space left*");
+  assert_shell("snug gen --help >/dev/full", 2, "", "*cannot write the output: No space left*");
 }
 
 TEST(a_failure_leaves_the_old_file_and_no_other) {
@@ -64,6 +79,8 @@ TEST(a_closed_pipe_ends_it) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(has_a_version_and_help_with_examples_for_every_command),
+      cmocka_unit_test(names_the_likely_mistake),
+      cmocka_unit_test(a_name_cannot_garble_the_terminal),
       cmocka_unit_test(bad_usage_gets_a_line_and_status_2),
       cmocka_unit_test(an_operand_after_two_dashes_is_no_option),
       cmocka_unit_test(overwrites_only_with_force),

@@ -38,7 +38,12 @@ TEST(says_why_a_program_does_not_start) {
   assert_shell("snug run -- no-such-program", 2, "", "*no-such-program: command not found\n");
   assert_shell("touch app; snug run -- ./app", 2, "", "*./app: not an executable file\n");
   assert_shell("cp /bin/true app; snug run -- app", 2, "", "*did you mean ./app?\n");
-  assert_shell("echo '#!/nowhere' >app; chmod +x app; snug run -- ./app", 2, "", "*cannot run *");
+  assert_shell("echo '#!/nowhere' >app; chmod +x app; snug run -- ./app", 2, "",
+               "*its #! line names /nowhere, which does not exist\n");
+  assert_shell("printf '#!/bin/sh\\r\\n' >app; chmod +x app; snug run -- ./app", 2, "",
+               "*ends in CRLF*");
+  assert_shell("snug run -- 'ls -l'", 2, "", "*ls -l: command not found; no shell reads *");
+  assert_shell("snug run -- A=1 ls", 2, "", "*A=1: command not found; no shell reads *");
 }
 
 int main(void) {

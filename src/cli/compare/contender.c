@@ -91,7 +91,7 @@ static bool enter_glibc(GPtrArray *field, const char *program) {
   g_auto(GStrv) environment = g_get_environ();
   g_autofree char *usual = find_server(program, environment);
   if (!usual)
-    fail("glibc's dynamic loader does not run %s; if it is a script, check its #! line", program);
+    fail("glibc's dynamic loader does not run %s", program);
   else if (!enter_preloaded(field, program, "glibc", LIBC_SO))
     fail("%s has a malloc of its own built in, which no library can replace", usual);
   else

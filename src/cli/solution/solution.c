@@ -1,5 +1,6 @@
 #include "solution.h"
 
+#include "cli/message.h"
 #include "cli/option.h"
 #include "cli/traces.h"
 
@@ -23,7 +24,7 @@ const GOptionEntry mm_options[] = {
 };
 
 static unsigned bits_option;
-static guint64 seconds_option = DEFAULT_SECONDS;
+static guint64 seconds_option; /* 0 without --timeout */
 
 static gboolean parse_bits(const char *option, const char *value, void *data, GError **error) {
   (void)data;
@@ -44,6 +45,13 @@ const GOptionEntry solution_options[] = {
      "How long mm.c may take for one trace (default: 30)", "SECONDS"},
     G_OPTION_ENTRY_NULL,
 };
+
+bool solution_options_agree(void) {
+  if (mm_option || !(bits_option || seconds_option))
+    return true;
+  fail_usage("--bits and --timeout are for the solution that --mm names");
+  return false;
+}
 
 static char *refuse(GError **error, const char *path, const char *cause) {
   g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: %s", path, cause);
@@ -121,7 +129,7 @@ solution *solution_open(const char *path, GError **error) {
   self->checker_type = search("(?<!static )(?<!inline )\\b(void|int|bool|_Bool)\\s+mm_checkheap\\s*"
                               "\\(\\s*(int\\s*\\w*|void|bool\\s*\\w*)?\\s*\\)",
                               code);
-  self->seconds = (unsigned)seconds_option;
+  self->seconds = seconds_option ? (unsigned)seconds_option : DEFAULT_SECONDS;
   self->may_change_bits = !bits_option && self->generation->generation == RULES_CLASSIC;
   self->bits = bits_option ? bits_option : 64;
   if (self->may_change_bits && has_32_bit_makefile(path))

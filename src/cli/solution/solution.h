@@ -13,6 +13,9 @@ extern char *mm_option;
 /* --bits and --timeout. */
 extern const GOptionEntry solution_options[];
 
+/* For a subcommand that takes --mm: if those came without it, prints so and returns false. */
+bool solution_options_agree(void);
+
 /* A compiled file, or why there is none. */
 typedef struct solution_build {
   char *path;
