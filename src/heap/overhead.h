@@ -98,7 +98,7 @@ static SNUG_HOT void *count_new_block(struct segment *segment, uint32_t block) {
   heap_count_used(&tuned->heap, block_size(segment, block));
   tuned->blocks++;
   /* A source that refuses the table is asked again for as many blocks more. */
-  if (FULL_BUILD && unlikely(!tuned->max_slot) && tuned->heap.grows &&
+  if (FULL_BUILD && unlikely(!tuned->max_slot) && tuned->heap.sourced &&
       tuned->table == BUILTIN_TABLE && tuned->blocks - BLOCKS_FOR_TABLE < BLOCKS_FOR_TABLE)
     return table_make(segment, segment_at(segment, block));
   return segment_at(segment, block);

@@ -121,7 +121,8 @@ static SNUG_HOT void slot_release(struct segment *segment, struct slot slot, uin
   uint64_t was_free = slab->free;
   bool emptied = !(~(was_free | bit) << slab->missing);
   slab->free = was_free | bit;
-  /* A slab that was full goes to the front of its list. */
+  /* A slab that was full goes to the front of its list. The `previous` of slab 0,
+   * which is none, is the segment's sink. */
   size_t first = class->partial;
   slab->next = (uint32_t)if_below(was_free, 1, first, slab->next);
   class->partial = (uint32_t)if_below(was_free, 1, slot.name, first);

@@ -17,7 +17,7 @@
 #define SNUG_SHARED_TAGS
 
 enum {
-  FINE_BINS = 176,   /* up to the largest block that an area holds */
+  FINE_BINS = 176,   /* up to 128 MiB, and so nearly all that an area holds */
   BIN_CANDIDATES = 4 /* more: a closer fit, for more cache misses */
 };
 

@@ -14,6 +14,9 @@ enum {
   MEDIUM_STACK = 32,
   MEDIUM_BYTES = 2048 * 1024,
   LONE_MEDIUM_BYTES = 64 * 1024, /* the only thread pays for no lock, and gains less */
+  /* After so many medium blocks found no room, those that take it up may be of sizes
+   * that are no longer used, and all go back. */
+  MEDIUM_REFUSALS = 256,
   /* Those bytes hold for this many threads; more share the same total. */
   FULL_CACHES = 6,
   /* A thread that only frees, and to many slabs, would end with each cached block
@@ -22,7 +25,8 @@ enum {
    * stacks share one short one. */
   CLOSE_SOME_BYTES = 128 * 1024,
   CLOSE_ALL_BYTES = 1024 * 1024,
-  DRAIN_STACK = 32
+  DRAIN_STACK = 32,
+  SCATTERED_RUN = 4 /* blocks are scattered if fewer than this in a row share a slab */
 };
 
 static void *const empty_stack[2];
@@ -90,7 +94,7 @@ static bool stack_flush(struct cache *cache, size_t stack, size_t count) {
     memmove(base, base + count, rest * sizeof *base);
     relaxed_store(&cache->top[stack], base + rest);
   }
-  return 4 * runs > count + 4;
+  return runs > 1 + count / SCATTERED_RUN;
 }
 
 static void stack_close(struct cache *cache, size_t stack) {
@@ -205,8 +209,14 @@ bool cache_free_medium(void *block, uint32_t size) {
   struct cache *cache = thread_cache();
   size_t stack = medium_stack(size);
   size_t most = ONLY_THREAD ? LONE_MEDIUM_BYTES : share_of(MEDIUM_BYTES);
-  if (!cache || relaxed_load(&cache->medium_bytes) + size > most)
+  if (!cache)
     return false;
+  if (relaxed_load(&cache->medium_bytes) + size > most) {
+    if (++cache->refusals % MEDIUM_REFUSALS == 0)
+      for (size_t each = CLASSES; each < DRAIN; each++)
+        stack_flush(cache, each, cache_count(cache, each));
+    return false;
+  }
   if (unlikely(relaxed_load(&cache->medium_bytes) + size > cache->medium_room)) {
     cache->medium_room += LONE_MEDIUM_BYTES;
     relaxed_add(&budget.cache_room, LONE_MEDIUM_BYTES);

@@ -32,6 +32,7 @@ struct cache {
   void **base[STACKS];
   uint16_t capacity[STACKS]; /* a closed stack has one, but its limit is its base */
   size_t scattered;          /* bytes flushed to many slabs since the last refill */
+  size_t refusals;           /* of medium blocks, for want of room */
   size_t medium_room;        /* the most that medium_bytes has been, as the budget knows it */
   _Atomic size_t medium_bytes;
   _Atomic uint8_t draining[CLASSES]; /* how many slots of each class the last stack holds */

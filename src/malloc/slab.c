@@ -145,6 +145,7 @@ static SNUG_APART void slab_lend(struct arena *arena, struct slab *slab, uint32_
   uint32_t start = area_offset(slab) - ALIGNMENT, frames = (uint32_t)slab_bytes(slab) / FRAME;
   lent &= (1U << frames) - 1;
   for (uint32_t frame = 1, run = 1; frame < frames; frame++) {
+    /* 1 to lend, -1 to take back, or 0. */
     size_t change = (size_t)(lent >> frame & 1) - (slab->lent >> frame & 1);
     uint32_t end = start + (frame + 1) * FRAME;
     run = lent >> frame & 1 ? run : frame + 1;

@@ -1,7 +1,7 @@
 /* The drop-in's slabs. A slab is a used block of whole frames:
  *
- *   | tag | descriptor, bits | slack | slot | slot | ... | slot |
- *   ^ a frame's start                           a frame's end ^
+ *   | 12 B | tag | descriptor, bits | slack | slot | slot | ... | slot |
+ *   ^ a frame's start: the block before ends in these 12 bytes         ^ a frame's end
  *
  * Since the slots end at a frame's end, each is aligned to the largest power of
  * two that divides its size.
@@ -27,7 +27,10 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { LENT_FRAME = 1 << 21 };
+enum {
+  SLOT_TOLERANCE = 1 << 18, /* covers the drift over a slab, and the entry's low 16 bits */
+  LENT_FRAME = 1 << 21
+};
 
 /* Set by slabs_init; 0 for class 0. */
 extern uint32_t class_reciprocal[CLASSES];
@@ -57,7 +60,7 @@ static SNUG_HOT struct slab *slab_of(const void *slot) {
 /* True also for the entry 0. */
 static SNUG_HOT bool entry_has_slot(uint32_t entry, const void *pointer,
                                     const uint32_t *reciprocals) {
-  return (uint32_t)(uintptr_t)pointer * reciprocals[entry_class(entry)] - entry < 1U << 18;
+  return (uint32_t)(uintptr_t)pointer * reciprocals[entry_class(entry)] - entry < SLOT_TOLERANCE;
 }
 
 /* A free block holds this key from when it is freed until it is reused, so the

@@ -180,6 +180,7 @@ static void after_fork_in_parent(void) {
 /* The other threads' caches stay as they are: one may be in mid-change, and
  * emptying them would copy pages that the child otherwise shares. */
 static void after_fork_in_child(void) {
+  relaxed_store(&cache_total, own_cache != &no_cache);
   after_fork(_IO_list_resetlock);
 }
 

@@ -121,6 +121,20 @@ TEST(a_map_that_no_slab_came_to_use_is_freed_too) {
   }
 }
 
+TEST(a_segment_that_has_stopped_growing_gets_slabs_again) {
+  take_many(RIG_ADJACENT);
+  char *middle = blocks[MANY / 2];
+  assert_non_null(rig_region(64)); /* the source's next memory is not adjacent */
+  assert_non_null(snug_heap_malloc(rig.heap, 8192));
+  snug_heap_reset(rig.heap);
+  size_t slots_below = 0;
+  for (size_t i = 0; i < MANY / 4; i++) {
+    char *block = snug_heap_malloc(rig.heap, SLOT);
+    slots_below += block < middle && picture_block(block).kind == SNUG_BLOCK_USED_SLOT;
+  }
+  assert_true(slots_below > MANY / 8);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_small_blocks_pay_for_no_slab),
@@ -130,6 +144,7 @@ int main(void) {
       cmocka_unit_test(empty_slabs_merge_back_into_the_heap),
       cmocka_unit_test(a_slot_stays_for_a_size_that_fits_and_moves_for_one_that_does_not),
       cmocka_unit_test(a_full_heap_serves_a_smaller_request_from_a_slot),
+      cmocka_unit_test(a_segment_that_has_stopped_growing_gets_slabs_again),
       cmocka_unit_test(misuse_of_a_slot_is_reported),
       cmocka_unit_test(slabs_work_however_far_up_the_heap_they_lie),
       cmocka_unit_test(a_map_that_no_slab_came_to_use_is_freed_too),

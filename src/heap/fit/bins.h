@@ -106,6 +106,7 @@ static SNUG_HOT uint32_t bins_find(const struct segment *segment, const struct b
         best = block, least = excess, found = true;
       }
       block = list_next(segment, block);
+      /* The list ends at 0, and at a link that was overwritten to lead outside. */
     } while (block - 1 < segment->top && --left);
     if (found)
       return best;

@@ -17,7 +17,7 @@
 #include "../slots.h"
 
 enum {
-  FINE_BINS = 96,     /* up to 256 KiB; more: a closer fit, for a larger table */
+  FINE_BINS = 96,     /* up to 128 KiB; more: a closer fit, for a larger table */
   BIN_CANDIDATES = 4, /* more: a closer fit, for a longer worst case */
   GRANULE = 512,      /* less: smaller slabs for classes in little demand, for a larger map */
   MAX_SLOT = 256,     /* above this a tag costs less than a slab's unused slots */
