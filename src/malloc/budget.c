@@ -16,10 +16,10 @@ enum { KEEP_SHARE = 2 };
  * this much: they are in holes that were of no use to the request. */
 #define PEAK_KEEP (256 * KIB)
 
-/* Such pages may be wanted again, and a fault costs about half a nanosecond a
+/* Such pages may be wanted again, and a fault costs about a third of a nanosecond a
  * byte. Paying so much time for each byte, and for the purge's own time, holds the cost near 2%.
  * Unspent time is saved up to a limit. */
-enum { PEAK_NS_PER_BYTE = 24, PEAK_NS_PER_NS = 50, PEAK_SAVED_NS = 250000000 };
+enum { PEAK_NS_PER_BYTE = 16, PEAK_NS_PER_NS = 50, PEAK_SAVED_NS = 250000000 };
 
 struct budget budget;
 

@@ -205,7 +205,7 @@ static SNUG_APART void *realloc_tagged(snug_heap *heap, void *pointer, size_t si
 
 void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size) {
   const struct segment *segment = &heap->segment;
-  size_t offset = segment_offset(segment, pointer), usable;
+  size_t offset = segment_offset(segment, pointer), usable = 0;
   if (is_plain(heap) && size - 1 < SNUG_HEAP_MAX_REQUEST) {
     struct slot slot = slot_at(segment, offset);
     if (!live_usable(segment, slot, offset, &usable)) {
