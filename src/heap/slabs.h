@@ -17,7 +17,7 @@ enum {
 };
 
 static SNUG_HOT size_t slot_size_for(const struct segment *segment, size_t bytes) {
-  return ((bytes - 1) | segment->mask) + 1;
+  return segment_round(segment, (uint32_t)bytes);
 }
 
 static SNUG_HOT uint32_t demand_for_slabs(size_t slot_size) {

@@ -18,14 +18,10 @@ struct request {
 
 /* Clears all of a tagged block but the pages that are known to be zeros. */
 static void zero_block(char *block, size_t bytes, const struct cut *cut) {
-  if (!cut->dirty) {
-    memset(block, 0, bytes);
-    return;
-  }
   char *end = block + bytes;
   char *pages = (char *)round_up((uintptr_t)block + LINK_BYTES, os_page());
   char *pages_end = (char *)((uintptr_t)(end - TAG_BYTES) & ~(os_page() - 1));
-  if (pages >= pages_end) {
+  if (!cut->dirty || pages >= pages_end) {
     memset(block, 0, bytes);
     return;
   }
@@ -109,9 +105,8 @@ void *alloc_zeroed(size_t bytes) {
 
 /* A live block can hold its key by chance, so the key alone convicts nobody. */
 static SNUG_COLD void confirm_live(const void *block) {
-  bool is_free = slab_entry(block) ? threads_have_cached(block) || slab_slot_is_free(block)
-                                   : threads_have_cached(block) || !arena_holds(block);
-  if (is_free)
+  if (threads_have_cached(block) ||
+      (slab_entry(block) ? slab_slot_is_free(block) : !arena_holds(block)))
     report_misuse(SNUG_DOUBLE_FREE, block);
   *block_key_at(block) = 0;
 }
