@@ -65,7 +65,7 @@ static SNUG_HOT uint32_t segment_round(const struct segment *segment, uint32_t b
 
 /* Whether `offset` is aligned and among the blocks. */
 static SNUG_HOT bool segment_holds(const struct segment *segment, size_t offset) {
-  return offset < segment->top && offset >= segment->first && !(offset & segment->mask);
+  return offset < segment->top && (uint32_t)offset >= segment->first && !(offset & segment->mask);
 }
 
 /* The size of the block that a payload of `bytes` needs. */
@@ -135,12 +135,12 @@ static SNUG_HOT bool block_size_is_sound(const struct segment *segment, uint32_t
 /* Whether the used `block` and its neighbours' tags agree, so that merging them
  * stays inside the segment. */
 static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t block) {
-  size_t size = block_size(segment, block), next = block + size, top = segment->top;
-  if (unlikely(size < MIN_BLOCK || size > top - block))
+  uint64_t size = block_size(segment, block), next = block + size, top = segment->top;
+  if (unlikely(size < MIN_BLOCK) || unlikely(next > top))
     return false;
   if (next != top) {
-    uint32_t tag = *block_tag(segment, next);
-    if (unlikely(!(tag & TAG_PREVIOUS_USED) || tag >= top - next + TAG_FLAGS))
+    uint32_t tag = *block_tag(segment, (size_t)next);
+    if (unlikely(!(tag & TAG_PREVIOUS_USED)) || unlikely(next + (tag & ~(uint32_t)TAG_FLAGS) > top))
       return false;
   }
   if (block_follows_used(segment, block))

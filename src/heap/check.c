@@ -99,7 +99,7 @@ static snug_heap_fault take_census(const struct segment *segment, struct census 
     } else if (tuned && tuned_owns(segment, block)) {
       census->overhead += size;
     } else {
-      census->blocks++;
+      census->blocks += !slab;
       census->used += slab ? 0 : size;
     }
   }
@@ -114,6 +114,9 @@ static bool leads_to(const struct segment *segment, uint32_t at, uint32_t node) 
 
 static snug_heap_fault check_bins(const struct segment *segment, struct census *census) {
   const struct bins *bins = &tuned_of(segment)->bins;
+  if (bins->newest_size !=
+      (segment_holds(segment, bins->newest) ? block_size(segment, bins->newest) : 0))
+    return fault_at(segment, 0, "the newest free block's size is on record");
   if (bins->newest)
     audit_count(&census->free, bins->newest);
   for (uint32_t bin = 0; bin < 64 * BIN_WORDS; bin++) {
@@ -125,6 +128,8 @@ static snug_heap_fault check_bins(const struct segment *segment, struct census *
         return fault_at(segment, at, "a free list's links agree in both directions");
       if (block_is_used(segment, block) || bin_of(block_size(segment, block), bins->shift) != bin)
         return fault_at(segment, block, "a bin holds only free blocks of its sizes");
+      if (!bins_may_list(bins, block_size(segment, block)))
+        return fault_at(segment, block, "no listed block is larger than the ceiling");
       audit_count(&census->free, block);
     }
   }
@@ -148,7 +153,8 @@ static snug_heap_fault check_classes(const struct segment *segment, struct censu
   }
   if (census->partial_slabs)
     return fault_at(segment, tuned->table, "every slab with a free slot is on its class's list");
-  if (tuned->blocks != census->blocks ||
+  if ((FULL_BUILD &&
+       ((uint32_t)tuned->until_table + census->blocks) % HAS_TABLE != BLOCKS_FOR_TABLE - 1) ||
       (tuned->max_slot && slab_table(segment)->slabs != census->slabs))
     return fault_at(segment, tuned->table, "the counts of blocks and slabs agree with the tags");
   return no_fault;

@@ -7,7 +7,7 @@
 #include "block.h"
 
 /* An index of the free blocks. It never writes a tag. A block's tags are valid
- * when it is added and when it is removed. */
+ * while it is in the index, but not yet when it is added. */
 static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size);
 static SNUG_HOT void index_remove(struct segment *segment, uint32_t block);
 /* A free block of `size` or more, still in the index; or 0 to use the top. */
@@ -49,8 +49,8 @@ static SNUG_HOT void engine_set_used(struct segment *segment, uint32_t block, ui
 
 static SNUG_HOT void engine_set_free(struct segment *segment, uint32_t block, uint32_t size,
                                      bool follows_used) {
-  block_set_free(segment, block, size, follows_used);
   index_add(segment, block, size);
+  block_set_free(segment, block, size, follows_used);
 }
 
 /* Two free blocks touch only where merging is deferred. */
@@ -66,8 +66,8 @@ static SNUG_HOT void engine_split(struct segment *segment, uint32_t block, uint3
     engine_set_used(segment, block, size, follows_used);
     block_set_follows_used(segment, block + size, true);
   } else {
-    engine_set_used(segment, block, need, follows_used);
     engine_set_free(segment, block + need, size - need, true);
+    engine_set_used(segment, block, need, follows_used);
   }
 }
 
@@ -77,6 +77,11 @@ static SNUG_HOT uint32_t engine_absorb_previous(struct segment *segment, uint32_
   index_remove(segment, previous);
   block_erase(segment, block);
   return previous;
+}
+
+/* The size of the free block after the used block that ends at `next`, or 0. */
+static SNUG_HOT uint32_t engine_free_after(const struct segment *segment, uint32_t next) {
+  return next == segment->top || block_is_used(segment, next) ? 0 : block_size(segment, next);
 }
 
 /* Frees a used block. Returns the free block that now holds it, or the top. */
@@ -93,8 +98,9 @@ static SNUG_HOT uint32_t engine_free(struct segment *segment, uint32_t block) {
     return segment->top = block;
   }
   if (merge && !block_is_used(segment, next)) {
+    uint32_t after = block_size(segment, next);
     index_remove(segment, next);
-    next += block_size(segment, next);
+    next += after;
   } else {
     block_set_follows_used(segment, next, false);
   }
@@ -138,9 +144,9 @@ static SNUG_HOT uint32_t engine_find(struct segment *segment, uint32_t size) {
  * Returns it, or 0 if the top cannot grow. */
 static SNUG_HOT uint32_t engine_cut(struct segment *segment, uint32_t block, uint32_t size) {
   if (block) {
+    uint32_t have = block_size(segment, block);
     index_remove(segment, block);
-    engine_split(segment, block, block_size(segment, block), size,
-                 engine_free_follows_used(segment, block));
+    engine_split(segment, block, have, size, engine_free_follows_used(segment, block));
   } else if (engine_reserve(segment, size)) {
     block = segment->top;
     segment->top = block + size;
@@ -210,40 +216,37 @@ static inline uint32_t engine_alloc_aligned(struct segment *segment, uint32_t si
   return engine_cut_aligned(segment, block, size, alignment, 0);
 }
 
-/* The size of the free block after the used block that ends at `next`, or 0. */
-static inline uint32_t engine_free_after(const struct segment *segment, uint32_t next) {
-  return next == segment->top || block_is_used(segment, next) ? 0 : block_size(segment, next);
-}
-
 /* Grows a used block upwards to `size`, into a free neighbour or the top. */
 static SNUG_HOT bool engine_grow(struct segment *segment, uint32_t block, uint32_t size) {
   uint32_t have = block_size(segment, block), next = block + have;
-  uint32_t after = engine_free_after(segment, next);
-  bool follows_used = block_follows_used(segment, block);
-  if (have + after >= size) {
-    index_remove(segment, next);
-    engine_split(segment, block, have + after, size, follows_used);
+  if (next == segment->top) {
+    if (!engine_reserve(segment, size - have))
+      return false;
+    segment->top = block + size;
+    engine_set_used(segment, block, size, block_follows_used(segment, block));
     return true;
   }
-  if (next != segment->top || !engine_reserve(segment, size - have))
+  have += engine_free_after(segment, next);
+  if (have < size)
     return false;
-  segment->top = block + size;
-  engine_set_used(segment, block, size, follows_used);
+  index_remove(segment, next);
+  engine_split(segment, block, have, size, block_follows_used(segment, block));
   return true;
 }
 
+/* The size of the free block before `block`, or 0. */
+static SNUG_HOT uint32_t engine_free_before(const struct segment *segment, uint32_t block) {
+  return block_follows_used(segment, block) ? 0 : *block_footer_before(segment, block);
+}
+
 /* Moves a used block and its contents down into the free block before it, if
- * `size` then fits. Unless `needy`, only where the copy is worth its cost. */
+ * `size` then fits with `hole` bytes left free below it. */
 static SNUG_APART uint32_t engine_slide(struct segment *segment, uint32_t block, uint32_t size,
-                                        bool needy) {
-  if (block_follows_used(segment, block))
-    return 0;
+                                        uint32_t hole) {
   uint32_t have = block_size(segment, block), next = block + have;
-  uint32_t before = *block_footer_before(segment, block);
+  uint32_t before = engine_free_before(segment, block);
   uint32_t after = next == segment->top ? segment->end - next : engine_free_after(segment, next);
-  uint32_t hole = needy ? 0 : segment_round(segment, size / engine_slide_hole + MIN_BLOCK);
-  if (before + have + after < size + hole ||
-      (!needy && before < hole + MIN_BLOCK + size / engine_slide_gain))
+  if (before + have + after < size + hole)
     return 0;
 
   uint32_t start = engine_absorb_previous(segment, block);
@@ -258,25 +261,44 @@ static SNUG_APART uint32_t engine_slide(struct segment *segment, uint32_t block,
   return block;
 }
 
+/* The hole that a slide to `size` leaves, or 0 if the copy is not worth its cost. */
+static SNUG_HOT uint32_t engine_hole_for(const struct segment *segment, uint32_t block,
+                                         uint32_t size) {
+  uint32_t before = engine_free_before(segment, block), gain = size / engine_slide_gain;
+  if (before <= gain)
+    return 0;
+  uint32_t hole = segment_round(segment, size / engine_slide_hole + MIN_BLOCK);
+  return before < hole + MIN_BLOCK + gain ? 0 : hole;
+}
+
+/* Grows a used block for which a slide is worth its cost. Memory that the segment
+ * has comes before memory that it must ask for. */
+static SNUG_APART uint32_t engine_grow_or_slide(struct segment *segment, uint32_t block,
+                                                uint32_t size, uint32_t hole) {
+  bool must_extend =
+      block + block_size(segment, block) == segment->top && segment->end - block < size;
+  uint32_t moved = must_extend ? engine_slide(segment, block, size, hole) : 0;
+  if (moved)
+    return moved;
+  return engine_grow(segment, block, size) ? block : engine_slide(segment, block, size, hole);
+}
+
 /* Resizes a used block without a search, and returns where it is now, or 0.
  * Only if `may_slide` can that be another place. */
 static SNUG_HOT uint32_t engine_resize(struct segment *segment, uint32_t block, uint32_t size,
                                        bool may_slide) {
-  uint32_t have = block_size(segment, block), next = block + have;
-  if (size <= have) {
+  if (size <= block_size(segment, block)) {
     engine_shrink(segment, block, size);
     return block;
   }
-  /* Memory that the segment has comes before memory that it must ask for. */
-  bool must_extend = next == segment->top && segment->end - block < size;
-  if (!must_extend && engine_grow(segment, block, size))
-    return block;
-  uint32_t moved = may_slide ? engine_slide(segment, block, size, false) : 0;
+  uint32_t hole = may_slide ? engine_hole_for(segment, block, size) : 0;
+  uint32_t moved = hole ? engine_grow_or_slide(segment, block, size, hole) : 0;
   if (moved)
     return moved;
-  if (must_extend && engine_grow(segment, block, size))
+  if (!hole && engine_grow(segment, block, size))
     return block;
-  return may_slide ? engine_slide(segment, block, size, true) : 0;
+  return may_slide && engine_free_before(segment, block) ? engine_slide(segment, block, size, 0)
+                                                         : 0;
 }
 
 /* The largest request that fits without growth, given the index's largest block. */

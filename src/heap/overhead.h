@@ -11,13 +11,11 @@
 #include "fit/snug.h"
 
 enum {
-  /* Later: a small heap pays for no table; but its one list is searched only so far. */
-  BLOCKS_FOR_TABLE = 16,
   /* A fixed heap spends at most 1/64 of itself on bins, and has a class for
    * each size of which it could hold 512. */
   BINS_SHARE = 64,
   SLOTS_FOR_CLASS = 512,
-  BUILTIN_TABLE = offsetof(struct tuned, blocks) + sizeof(uint32_t)
+  BUILTIN_TABLE = offsetof(struct tuned, until_table) + sizeof(uint32_t)
 };
 
 static SNUG_APART uint32_t overhead_alloc(struct segment *segment, uint32_t bytes) {
@@ -74,19 +72,23 @@ static inline void table_install(struct segment *segment, uint32_t table,
   bins_init(segment, &tuned->bins, table + table_heads(shape), shape.bins, shape.shift);
 }
 
-/* Free blocks never touch, so there are no more of them to move than `blocks`.
+/* Free blocks never touch, so there are no more of them to move than used ones. To
+ * bound that, a source that refuses the table is asked again only for as many blocks more.
  * Returns `pointer`, so that malloc can end with this call. */
 static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
+  if (tuned_of(segment)->until_table < -BLOCKS_FOR_TABLE)
+    return pointer;
   struct bins *bins = &tuned_of(segment)->bins;
   struct table_shape shape = table_shape(heap_of(segment)->config, UINT32_MAX);
   uint32_t table = overhead_alloc(segment, table_bytes(shape));
   if (table) {
-    bins_add(segment, bins, 0);
+    bins_add(segment, bins, 0, 0);
     uint32_t block = list_next(segment, BUILTIN_TABLE);
     table_install(segment, table, shape);
+    tuned_of(segment)->until_table += HAS_TABLE;
     for (uint32_t next; block; block = next) {
       next = list_next(segment, block);
-      bins_add(segment, bins, block);
+      bins_add(segment, bins, block, block_size(segment, block));
     }
   }
   return pointer;
@@ -96,10 +98,7 @@ static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
 static SNUG_HOT void *count_new_block(struct segment *segment, uint32_t block) {
   struct tuned *tuned = tuned_of(segment);
   heap_count_used(&tuned->heap, block_size(segment, block));
-  tuned->blocks++;
-  /* A source that refuses the table is asked again for as many blocks more. */
-  if (FULL_BUILD && unlikely(!tuned->max_slot) && tuned->heap.sourced &&
-      tuned->table == BUILTIN_TABLE && tuned->blocks - BLOCKS_FOR_TABLE < BLOCKS_FOR_TABLE)
+  if (FULL_BUILD && unlikely(--tuned->until_table < 0))
     return table_make(segment, segment_at(segment, block));
   return segment_at(segment, block);
 }
@@ -121,9 +120,10 @@ static SNUG_COLD void overhead_drop(struct segment *segment) {
   snug_default_reset(heap_of(segment));
 }
 
-static SNUG_HOT void count_freed_block(struct segment *segment) {
-  struct tuned *tuned = tuned_of(segment);
-  if (unlikely(!--tuned->blocks && tuned->heap.overhead) && FULL_BUILD)
+/* Ends a free, which took `bytes` out of use. */
+static SNUG_HOT void count_freed(struct segment *segment, uint32_t bytes) {
+  snug_heap *heap = heap_of(segment);
+  if (unlikely(!(heap->used -= bytes)) && heap->overhead && FULL_BUILD)
     overhead_drop(segment);
 }
 

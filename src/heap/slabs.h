@@ -75,7 +75,6 @@ static SNUG_APART void *slab_make(struct segment *segment, size_t bytes) {
   class->inverse = slot_inverse(slot_size);
   class->slabs = (uint8_t)(class->slabs + (class->slabs < UINT8_MAX));
   slab_table(segment)->slabs++;
-  tuned_of(segment)->blocks++;
   heap_of(segment)->overhead += block_size(segment, block) - span;
   return slot_alloc(segment, class, slot_size);
 }
@@ -101,7 +100,7 @@ static SNUG_APART void slab_release(struct segment *segment, uint32_t name) {
   overhead_free(segment, block);
   if (!--slab_table(segment)->slabs)
     map_drop(segment);
-  count_freed_block(segment);
+  count_freed(segment, 0);
 }
 
 /* Gives the bit of a live slot, or returns what is wrong with the address. */

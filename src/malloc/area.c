@@ -30,11 +30,10 @@ static SNUG_HOT void check_free_block(const struct segment *segment, uint32_t bl
 }
 
 static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
-  (void)size;
   struct bins *bins = &area_from(segment)->bins;
   if (bins->newest)
     check_free_block(segment, bins->newest);
-  bins_add(segment, bins, block);
+  bins_add(segment, bins, block, size);
   list_write(segment, block, block);
   list_write(segment, (size_t)block + 4, block);
 }

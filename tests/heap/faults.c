@@ -2,6 +2,7 @@
 #include "picture.h"
 
 #include "heap/fit/explicit.h"
+#include "heap/fit/snug.h"
 
 static struct segment *segment;
 static uint32_t block[8];
@@ -64,6 +65,12 @@ TEST(faults_in_the_control_block) {
   build(&snug_tree, 0);
   rig.heap->used += 8;
   assert_fault("the statistics", 0);
+  build(NULL, 0);
+  tuned_of(segment)->bins.newest_size += 8;
+  assert_fault("the newest free block's size", 0);
+  build(NULL, 0);
+  tuned_of(segment)->bins.ceiling = block_size(segment, block[3]) - 1;
+  assert_fault("the ceiling", block[3]);
 }
 
 TEST(a_fault_in_a_later_region) {

@@ -7,7 +7,8 @@
  * nearly a best fit, in bounded time. The includer defines both constants.
  *
  * The newest free block waits outside the lists. It is the likeliest to be merged
- * or cut again, and then no list is touched at all. */
+ * or cut again, and then no list is touched at all. Nor is any searched for a size over
+ * the ceiling, which rises with each block listed and falls when a search finds none. */
 #ifndef SNUG_BINS_H
 #define SNUG_BINS_H
 
@@ -22,10 +23,11 @@ enum {
 
 struct SNUG_OVERLAY bins {
   uint64_t filled[BIN_WORDS];
-  uint32_t newest;
-  uint32_t heads; /* the offset of the lists' heads */
-  uint16_t count; /* how many heads there are */
-  uint8_t shift;  /* a small heap makes do with one list for 2^shift ranges */
+  uint32_t newest, newest_size; /* both 0 if there is none */
+  uint32_t ceiling;             /* no block on a list is larger */
+  uint32_t heads;               /* the offset of the lists' heads */
+  uint16_t count;               /* how many heads there are */
+  uint8_t shift;                /* a small heap makes do with one list for 2^shift ranges */
 };
 
 static SNUG_HOT uint32_t bin_of(uint32_t size, uint32_t shift) {
@@ -44,7 +46,7 @@ static SNUG_HOT uint32_t bin_head(const struct bins *bins, uint32_t bin) {
 static inline void bins_init(struct segment *segment, struct bins *bins, uint32_t heads,
                              uint32_t count, uint32_t shift) {
   memset(bins->filled, 0, sizeof bins->filled);
-  bins->newest = 0;
+  bins->newest = bins->newest_size = bins->ceiling = 0;
   bins->heads = heads;
   bins->count = (uint16_t)count;
   bins->shift = (uint8_t)shift;
@@ -52,24 +54,27 @@ static inline void bins_init(struct segment *segment, struct bins *bins, uint32_
     list_write(segment, bin_head(bins, bin), 0);
 }
 
-static SNUG_HOT void bins_add(struct segment *segment, struct bins *bins, uint32_t block) {
-  uint32_t older = bins->newest;
+static SNUG_HOT void bins_add(struct segment *segment, struct bins *bins, uint32_t block,
+                              uint32_t size) {
+  uint32_t older = bins->newest, older_size = bins->newest_size;
   bins->newest = block;
+  bins->newest_size = size;
   if (older) {
-    uint32_t bin = bin_of(block_size(segment, older), bins->shift);
-    list_insert(segment, bin_head(bins, bin), older);
+    uint32_t bin = bin_of(older_size, bins->shift);
+    bins->ceiling |= older_size;
     bins->filled[bin / 64] |= (uint64_t)1 << bin % 64;
+    list_insert(segment, bin_head(bins, bin), older);
   }
 }
 
 static SNUG_HOT void bins_remove(struct segment *segment, struct bins *bins, uint32_t block) {
   if (block == bins->newest) {
-    bins->newest = 0;
+    bins->newest = bins->newest_size = 0;
     return;
   }
-  uint32_t bin = (list_back(segment, block) - bins->heads) / 4, next = list_next(segment, block);
+  uint32_t back = list_back(segment, block), next = list_next(segment, block), bin;
   list_remove(segment, block);
-  if (!next && bin < bins->count)
+  if (!next && (bin = (back - bins->heads) / 4) < bins->count)
     bins->filled[bin / 64] &= ~((uint64_t)1 << bin % 64);
 }
 
@@ -84,17 +89,27 @@ static SNUG_HOT uint32_t bins_next_filled(const struct bins *bins, uint32_t bin)
   return BIN_COUNT;
 }
 
-static SNUG_HOT uint32_t bins_find(const struct segment *segment, const struct bins *bins,
-                                   uint32_t size) {
+/* False if only the newest block can serve `size`. */
+static SNUG_HOT bool bins_may_list(const struct bins *bins, uint32_t size) {
+  return size <= bins->ceiling;
+}
+
+static SNUG_HOT uint32_t bins_newest_for(const struct bins *bins, uint32_t size) {
+  return bins->newest_size >= size ? bins->newest : 0;
+}
+
+/* For a size that a list may serve. */
+static SNUG_HOT uint32_t bins_search(const struct segment *segment, struct bins *bins,
+                                     uint32_t size) {
   /* What the best block has beyond `size`. For one too small, that wraps to -size or more. */
-  uint32_t best = 0, least = 0 - size;
-  if (bins->newest && block_size(segment, bins->newest) >= size) {
-    best = bins->newest;
-    least = block_size(segment, best) - size;
-    if (least < MIN_BLOCK)
-      return best;
-  }
+  uint32_t best = bins_newest_for(bins, size), least = best ? bins->newest_size - size : 0 - size;
+  if (least < MIN_BLOCK)
+    return best;
   uint32_t own = bin_of(size, bins->shift), bin = bins_next_filled(bins, own);
+  if (bin == BIN_COUNT) {
+    bins->ceiling = size - 1;
+    return best;
+  }
   if (bin == own) {
     uint32_t block = list_next(segment, bin_head(bins, bin)), left = BIN_CANDIDATES;
     bool found = false;
@@ -110,17 +125,21 @@ static SNUG_HOT uint32_t bins_find(const struct segment *segment, const struct b
     } while (block - 1 < segment->top && --left);
     if (found)
       return best;
-    bin = bins_next_filled(bins, bin + 1);
+    if ((bin = bins_next_filled(bins, bin + 1)) == BIN_COUNT)
+      return best;
   }
-  if (bin == BIN_COUNT)
-    return best;
   uint32_t block = list_next(segment, bin_head(bins, bin));
   return block_size(segment, block) - size < least ? block : best;
 }
 
+static SNUG_HOT uint32_t bins_find(const struct segment *segment, struct bins *bins,
+                                   uint32_t size) {
+  return bins_may_list(bins, size) ? bins_search(segment, bins, size) : bins_newest_for(bins, size);
+}
+
 /* The largest size for which a search succeeds. */
 static inline uint32_t bins_largest(const struct segment *segment, const struct bins *bins) {
-  uint32_t bin = bins->count - 1U, largest = bins->newest ? block_size(segment, bins->newest) : 0;
+  uint32_t bin = bins->count - 1U, largest = bins->newest_size;
   while (bin && !list_next(segment, bin_head(bins, bin)))
     bin--;
   uint32_t block = bin_head(bins, bin);

@@ -8,8 +8,7 @@
 #include "../slabs.h"
 
 static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
-  (void)size;
-  bins_add(segment, &tuned_of(segment)->bins, block);
+  bins_add(segment, &tuned_of(segment)->bins, block, size);
 }
 
 static SNUG_HOT void index_remove(struct segment *segment, uint32_t block) {
@@ -36,7 +35,8 @@ uint32_t snug_default_control_bytes(const snug_heap_config *config, uint32_t fix
 void snug_default_reset(snug_heap *heap) {
   struct segment *segment = &heap->segment;
   struct tuned *tuned = tuned_of(segment);
-  tuned->map = tuned->mapped = tuned->blocks = 0;
+  tuned->map = tuned->mapped = 0;
+  tuned->until_table = BLOCKS_FOR_TABLE - 1 + (heap->sourced ? 0 : HAS_TABLE);
   table_install(segment, BUILTIN_TABLE,
                 builtin_shape(heap->config, heap->sourced ? 0 : segment->end));
 }
@@ -69,9 +69,10 @@ uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment) {
 }
 
 static SNUG_HOT void tagged_release(struct segment *segment, uint32_t block) {
-  heap_of(segment)->used -= block_size(segment, block);
+  uint32_t size = block_size(segment, block);
   engine_free(segment, block);
-  count_freed_block(segment);
+  tuned_of(segment)->until_table += FULL_BUILD;
+  count_freed(segment, size);
 }
 
 void snug_default_release(snug_heap *heap, uint32_t offset) {
@@ -130,29 +131,53 @@ static SNUG_HOT bool is_plain(const snug_heap *heap) {
   return FULL_BUILD && !unlikely(!heap->plain);
 }
 
-static SNUG_APART void *malloc_slab(snug_heap *heap, size_t size) {
-  void *pointer = slab_make(&heap->segment, size);
-  return pointer ? pointer : snug_general_alloc(heap, size, 1);
+/* Cold, so that the compiler lays out each fast path as a straight line. */
+static SNUG_COLD void *malloc_unusual(snug_heap *heap, size_t size) {
+  return snug_general_alloc(heap, size, 1);
 }
 
-static SNUG_APART void *malloc_top(snug_heap *heap, size_t size, uint32_t need) {
+static SNUG_COLD void free_unusual(snug_heap *heap, void *pointer) {
+  snug_general_free(heap, pointer);
+}
+
+static SNUG_COLD void *realloc_unusual(snug_heap *heap, void *pointer, size_t size) {
+  return snug_heap_aligned_realloc(heap, pointer, 1, size);
+}
+
+static SNUG_APART void *malloc_slab(snug_heap *heap, size_t size) {
+  void *pointer = slab_make(&heap->segment, size);
+  return pointer ? pointer : malloc_unusual(heap, size);
+}
+
+static SNUG_APART void *malloc_top(snug_heap *heap, uint32_t need) {
   uint32_t block = engine_cut(&heap->segment, 0, need);
-  return block ? count_new_block(&heap->segment, block) : snug_general_alloc(heap, size, 1);
+  return block ? count_new_block(&heap->segment, block) : malloc_unusual(heap, need - TAG_BYTES);
+}
+
+static SNUG_HOT void *malloc_from(struct segment *segment, uint32_t block, uint32_t need) {
+  return block ? count_new_block(segment, engine_cut(segment, block, need))
+               : malloc_top(heap_of(segment), need);
+}
+
+static SNUG_APART void *malloc_listed(struct segment *segment, uint32_t need) {
+  return malloc_from(segment, bins_search(segment, &tuned_of(segment)->bins, need), need);
 }
 
 static SNUG_APART void *malloc_tagged(snug_heap *heap, size_t size) {
   struct segment *segment = &heap->segment;
-  if (unlikely(size > SNUG_HEAP_MAX_REQUEST))
-    return snug_general_alloc(heap, size, 1);
-  uint32_t need = engine_size_for(segment, size), block = engine_find(segment, need);
-  return block ? count_new_block(segment, engine_cut(segment, block, need))
-               : malloc_top(heap, size, need);
+  /* Half, since malloc_top may pass on a size that has been rounded up. */
+  if (unlikely(size > SNUG_HEAP_MAX_REQUEST / 2))
+    return malloc_unusual(heap, size);
+  uint32_t need = engine_size_for(segment, size);
+  const struct bins *bins = &tuned_of(segment)->bins;
+  return bins_may_list(bins, need) ? malloc_listed(segment, need)
+                                   : malloc_from(segment, bins_newest_for(bins, need), need);
 }
 
 void *snug_heap_malloc(snug_heap *heap, size_t size) {
   struct segment *segment = &heap->segment;
   if (!is_plain(heap))
-    return snug_general_alloc(heap, size, 1);
+    return malloc_unusual(heap, size);
   if (size - 1 >= largest_slot(segment))
     return malloc_tagged(heap, size);
   size_t slot_size = slot_size_for(segment, size);
@@ -165,7 +190,7 @@ void *snug_heap_malloc(snug_heap *heap, size_t size) {
 static SNUG_APART void free_tagged(snug_heap *heap, void *pointer) {
   size_t offset = segment_offset(&heap->segment, pointer);
   if (unlikely(block_misuse(&heap->segment, offset)))
-    snug_general_free(heap, pointer);
+    free_unusual(heap, pointer);
   else
     tagged_release(&heap->segment, (uint32_t)offset);
 }
@@ -185,7 +210,7 @@ void snug_heap_free(snug_heap *heap, void *pointer) {
       return;
     }
   }
-  snug_general_free(heap, pointer);
+  free_unusual(heap, pointer);
 }
 
 static SNUG_APART void *realloc_moving(snug_heap *heap, void *pointer, size_t size, size_t usable) {
@@ -197,10 +222,12 @@ static SNUG_APART void *realloc_moving(snug_heap *heap, void *pointer, size_t si
   return moved;
 }
 
-static SNUG_APART void *realloc_tagged(snug_heap *heap, void *pointer, size_t size, size_t usable) {
+static SNUG_APART void *realloc_tagged(snug_heap *heap, uint32_t block, size_t size) {
   struct segment *segment = &heap->segment;
-  uint32_t block = tagged_resize(segment, (uint32_t)segment_offset(segment, pointer), size, true);
-  return block ? segment_at(segment, block) : realloc_moving(heap, pointer, size, usable);
+  uint32_t resized = tagged_resize(segment, block, size, true);
+  return resized ? segment_at(segment, resized)
+                 : realloc_moving(heap, segment_at(segment, block), size,
+                                  engine_usable(segment, block_size(segment, block)));
 }
 
 void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size) {
@@ -211,8 +238,8 @@ void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size) {
     if (!live_usable(segment, slot, offset, &usable)) {
       if (slot.slab)
         return size <= usable ? pointer : realloc_moving(heap, pointer, size, usable);
-      return usable - size < MIN_BLOCK ? pointer : realloc_tagged(heap, pointer, size, usable);
+      return usable - size < MIN_BLOCK ? pointer : realloc_tagged(heap, (uint32_t)offset, size);
     }
   }
-  return snug_heap_aligned_realloc(heap, pointer, 1, size);
+  return realloc_unusual(heap, pointer, size);
 }

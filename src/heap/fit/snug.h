@@ -22,7 +22,10 @@ enum {
   GRANULE = 512,      /* less: smaller slabs for classes in little demand, for a larger map */
   MAX_SLOT = 256,     /* above this a tag costs less than a slab's unused slots */
   MAX_SPAN = 4096,    /* more: fewer descriptors, for slabs that empty less often */
-  SLAB_BYTES = 20     /* of struct slab, without its padding */
+  SLAB_BYTES = 20,    /* of struct slab, without its padding */
+  /* Later: a small heap pays for no table; but its one list is searched only so far. */
+  BLOCKS_FOR_TABLE = 16,
+  HAS_TABLE = 1 << 30 /* more blocks than a segment can have */
 };
 
 #include "bins.h"
@@ -57,7 +60,9 @@ struct SNUG_OVERLAY tuned {
   uint32_t max_slot; /* 0 if there is no slab table */
   uint32_t map;      /* a block of its own, while there are slabs */
   uint32_t mapped;   /* the offsets below this have entries on both sides */
-  uint32_t blocks;   /* tagged blocks of the caller's, and slabs */
+  /* Falls by one for each tagged block of the caller's. Below 0 the heap needs a
+   * table, and then gains HAS_TABLE: so malloc counts and tests in one step. */
+  int32_t until_table;
 };
 
 static SNUG_HOT struct tuned *tuned_of(const struct segment *segment) {

@@ -26,8 +26,9 @@ static uint32_t node_height(const struct segment *segment, uint32_t node) {
   return node ? (links[LEFT] & HEIGHT_MASK) << HEIGHT_BITS | (links[RIGHT] & HEIGHT_MASK) : 0;
 }
 
-static bool node_precedes(const struct segment *segment, uint32_t node, uint32_t other) {
-  uint32_t size = block_size(segment, node), other_size = block_size(segment, other);
+static bool node_precedes(const struct segment *segment, uint32_t node, uint32_t size,
+                          uint32_t other) {
+  uint32_t other_size = block_size(segment, other);
   return size == other_size ? node < other : size < other_size;
 }
 
@@ -59,17 +60,17 @@ static uint32_t node_join(struct segment *segment, uint32_t node, int side, uint
   return node_set(segment, inner, side, tall, node);
 }
 
-static uint32_t node_insert(struct segment *segment, uint32_t root, uint32_t node) {
+static uint32_t node_insert(struct segment *segment, uint32_t root, uint32_t node, uint32_t size) {
   if (!root)
     return node_set(segment, node, LEFT, 0, 0);
-  int side = node_precedes(segment, node, root) ? LEFT : RIGHT;
-  uint32_t subtree = node_insert(segment, node_child(segment, root, side), node);
+  int side = node_precedes(segment, node, size, root) ? LEFT : RIGHT;
+  uint32_t subtree = node_insert(segment, node_child(segment, root, side), node, size);
   return node_join(segment, root, side, subtree, node_child(segment, root, !side));
 }
 
 static uint32_t node_delete(struct segment *segment, uint32_t root, uint32_t node) {
   if (root != node) {
-    int side = node_precedes(segment, node, root) ? LEFT : RIGHT;
+    int side = node_precedes(segment, node, block_size(segment, node), root) ? LEFT : RIGHT;
     uint32_t subtree = node_delete(segment, node_child(segment, root, side), node);
     return node_join(segment, root, side, subtree, node_child(segment, root, !side));
   }
@@ -97,8 +98,7 @@ static uint32_t tree_find(struct segment *segment, uint32_t size) {
 }
 
 static void tree_add(struct segment *segment, uint32_t block, uint32_t size) {
-  (void)size;
-  *tree_root(segment) = node_insert(segment, *tree_root(segment), block);
+  *tree_root(segment) = node_insert(segment, *tree_root(segment), block, size);
 }
 
 static void tree_remove(struct segment *segment, uint32_t block) {
@@ -123,7 +123,7 @@ static const char *node_check(const struct segment *segment, uint32_t node, uint
   uint32_t heights[2];
   for (int side = LEFT; side <= RIGHT; side++) {
     audit->where = node;
-    if (side == RIGHT && *last && !node_precedes(segment, *last, node))
+    if (side == RIGHT && *last && !node_precedes(segment, *last, block_size(segment, *last), node))
       return "the tree is ordered by size and address";
     *last = side == RIGHT ? node : *last;
     uint32_t child = node_child(segment, node, side);
