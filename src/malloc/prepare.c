@@ -84,15 +84,16 @@ void prepare_large(struct area *area, uint32_t block, uint32_t next) {
   struct run inner = inner_pages(block, next);
   uint32_t probe = page_down(PROBE_BYTES), huge = page_down(HUGE_PAGE);
   struct run tail = {inner.end - probe, inner.end};
-  if (find_first(area, tail, true) == tail.end) {
-    if (arena->probe)
-      arena->filled = probe_was_filled(arena) ? arena->filled + 1 : 0;
-    arena->probe = page_at(area, tail.first);
-  }
+  if (arena->probe)
+    arena->filled = probe_was_filled(arena) ? arena->filled + 1 : 0;
+  arena->probe = find_first(area, tail, true) == tail.end ? page_at(area, tail.first) : NULL;
   if (arena->filled < FILLED_IN_A_ROW || !settings.huge_pages)
     return;
-  for (uint32_t page = (uint32_t)round_up(inner.first, huge); page + huge <= tail.first;
-       page += huge)
-    if (find_first(area, (struct run){page, page + huge}, true) == page + huge)
-      bring_in(area, (struct run){page, page + huge});
+  /* Each run of clean pages, cut where a huge page could start. */
+  struct run rest = {inner.first, tail.first};
+  while ((rest.first = find_first(area, rest, false)) < rest.end) {
+    struct run run = {rest.first, (uint32_t)at_most(round_up(rest.first + 1, huge), rest.end)};
+    rest.first = run.end = find_first(area, run, true);
+    bring_in(area, run);
+  }
 }
