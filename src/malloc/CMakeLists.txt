@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 set(sources os.c lock.c report.c settings.c area.c pages.c prepare.c arena.c budget.c slab.c direct.c
-            cache.c threads.c alloc.c malloc.c stats.c)
+            medium.c cache.c threads.c alloc.c malloc.c stats.c)
 
 # A static program keeps the C++ runtime's own operators, which call malloc.
 add_library(snug_malloc SHARED ${sources} new.c)

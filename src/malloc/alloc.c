@@ -34,13 +34,10 @@ static SNUG_HOT void *alloc_tagged(struct arena *arena, struct request request) 
   struct cut cut = {.size = tagged_size_for(request.bytes),
                     .zeroed = request.zeroed && request.bytes > DENSE_BLOCK,
                     .alignment = request.alignment > ALIGNMENT ? (uint32_t)request.alignment : 0};
-  bool is_medium = !cut.alignment && cut.size > MAX_SLOT && cut.size <= MAX_MEDIUM;
-  void *block = is_medium ? cache_alloc_medium(cut.size) : NULL;
-  if (!block) {
-    if (!(block = arena_alloc(arena, &cut)))
-      return NULL;
-    *block_key_at(block) = 0;
-  }
+  void *block = arena_alloc(arena, &cut);
+  if (!block)
+    return NULL;
+  *block_key_at(block) = 0;
   if (request.zeroed)
     zero_block(block, request.bytes, &cut);
   return block;
@@ -52,6 +49,7 @@ static SNUG_COLD void *alloc_at_last(struct request request) {
   void *block = NULL;
   if (request.bytes <= MAX_REQUEST) {
     cache_empty();
+    inboxes_close();
     arenas_trim();
     bool fits_arena = request.bytes <= MAX_TAGGED && request.alignment <= MAX_TAGGED;
     for (unsigned each = 0; fits_arena && !block && each < arena_count; each++)
@@ -64,7 +62,8 @@ static SNUG_COLD void *alloc_at_last(struct request request) {
   return block;
 }
 
-static SNUG_HOT void *alloc_large(struct request request) {
+static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed, bool is_growing) {
+  struct request request = {bytes, alignment, zeroed, is_growing};
   void *block = NULL;
   thread_cache();
   if (request.alignment <= MAX_TAGGED &&
@@ -75,7 +74,19 @@ static SNUG_HOT void *alloc_large(struct request request) {
   return block ? block : alloc_at_last(request);
 }
 
-static void *alloc_slot(struct request request) {
+static SNUG_HOT void *alloc_large(struct request request) {
+  void *block = NULL;
+  if (request.bytes <= MAX_MEDIUM - TAG_BYTES && request.alignment <= ALIGNMENT) {
+    uint32_t size = tagged_size_for(request.bytes);
+    if (!(block = medium_pop(own_cache->medium, size)))
+      block = medium_refill(size);
+  }
+  if (!block)
+    return alloc_uncached(request.bytes, request.alignment, request.zeroed, request.is_growing);
+  return request.zeroed ? memset(block, 0, request.bytes) : block;
+}
+
+static SNUG_APART void *alloc_slot(struct request request) {
   size_t class = class_for(at_least(request.bytes, 1));
   void *block = cache_pop(own_cache, class);
   if (!block)
@@ -93,7 +104,8 @@ void *alloc_aligned(size_t bytes, size_t alignment) {
   if (bytes > MAX_SLOT || alignment > MAX_SLOT)
     return alloc_large(request);
   request.bytes = round_up(at_least(bytes, 1), alignment);
-  return alloc_slot(request);
+  void *block = alloc_cached(request.bytes);
+  return block ? block : alloc_slot(request);
 }
 
 void *alloc_zeroed(size_t bytes) {
@@ -142,7 +154,9 @@ SNUG_APART void free_slowly(void *pointer) {
   size_t size = checked_usable(pointer, entry) + TAG_BYTES;
   if (entry)
     cache_free_slot(entry_class(entry), pointer);
-  else if (size <= MAX_SLOT || size > MAX_MEDIUM || !cache_free_medium(pointer, (uint32_t)size))
+  else if (size > MAX_SLOT && size <= MAX_MEDIUM)
+    medium_free(pointer, (uint32_t)size);
+  else
     arena_free(pointer);
 }
 

@@ -60,6 +60,8 @@ void budget_enforce(void) {
     if (arenas_purge(bytes, PURGE_ANY) < bytes / 2)
       relaxed_store(&budget.stuck, relaxed_load(&budget.idle));
   } else if (used + idle > peak + PEAK_KEEP / 2) {
+    if (!peak)
+      relaxed_store(&budget.paid_until, os_nanoseconds());
     if (idle > PEAK_KEEP + stuck)
       purge_for_peak(used + idle - peak);
     relaxed_store(&budget.peak_with_idle, at_least(peak, used + relaxed_load(&budget.idle)));

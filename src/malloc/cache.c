@@ -11,14 +11,6 @@ enum {
   MIN_STACK = 4,
   MAX_STACK = 1024,
   STACK_BYTES = 32 * 1024,
-  MEDIUM_STACK = 32,
-  MEDIUM_BYTES = 2048 * 1024,
-  LONE_MEDIUM_BYTES = 64 * 1024, /* the only thread pays for no lock, and gains less */
-  /* After so many medium blocks found no room, those that take it up may be of sizes
-   * that are no longer used, and all go back. */
-  MEDIUM_REFUSALS = 256,
-  /* Those bytes hold for this many threads; more share the same total. */
-  FULL_CACHES = 6,
   /* A thread that only frees, and to many slabs, would end with each cached block
    * keeping a slab from being released. After so many bytes it closes each stack
    * that runs over, and later all; a malloc of the class opens it again. Closed
@@ -35,15 +27,6 @@ static void *const empty_stack[2];
   { [0 ... STACKS - 1] = (void **)empty_stack + 1 }
 const struct cache no_cache = {.top = EMPTY_STACKS, .limit = EMPTY_STACKS, .base = EMPTY_STACKS};
 THREAD_LOCAL struct cache *own_cache = (struct cache *)&no_cache;
-
-static size_t share_of(size_t bytes) {
-  size_t caches = threads_with_cache();
-  return caches <= FULL_CACHES ? bytes : bytes * FULL_CACHES / caches;
-}
-
-static SNUG_HOT void count_medium(struct cache *cache, size_t bytes) {
-  relaxed_store(&cache->medium_bytes, relaxed_load(&cache->medium_bytes) + bytes);
-}
 
 /* Gives a stack another capacity, which its blocks fit in; or leaves it, for want of memory. */
 static SNUG_COLD void stack_resize(struct cache *cache, size_t stack, size_t capacity) {
@@ -71,7 +54,7 @@ static SNUG_COLD void stack_resize(struct cache *cache, size_t stack, size_t cap
  * and halves it if it must not be so large. */
 static SNUG_HOT void stack_adapt(struct cache *cache, size_t class) {
   size_t capacity = cache->capacity[class], held = capacity * class * ALIGNMENT;
-  size_t bytes = share_of(STACK_BYTES);
+  size_t bytes = thread_share(STACK_BYTES);
   if (capacity < MIN_STACK || (2 * capacity <= MAX_STACK && 2 * held <= bytes))
     stack_resize(cache, class, at_least(2 * capacity, MIN_STACK));
   else if (capacity > MIN_STACK && held > bytes)
@@ -81,15 +64,7 @@ static SNUG_HOT void stack_adapt(struct cache *cache, size_t class) {
 /* Frees the `count` oldest blocks of a stack, and says if they were scattered. */
 static bool stack_flush(struct cache *cache, size_t stack, size_t count) {
   void **base = cache->base[stack];
-  size_t rest = cache_count(cache, stack) - count, runs = 0;
-  if (stack < CLASSES || stack == DRAIN) {
-    runs = slabs_give(base, count);
-  } else {
-    for (size_t each = 0; each < count; each++) {
-      count_medium(cache, 0 - (size_t)tagged_size(base[each]));
-      arena_free(base[each]);
-    }
-  }
+  size_t rest = cache_count(cache, stack) - count, runs = slabs_give(base, count);
   if (count) {
     memmove(base, base + count, rest * sizeof *base);
     relaxed_store(&cache->top[stack], base + rest);
@@ -122,7 +97,7 @@ static void drain_flush(struct cache *cache) {
 
 static bool drain_push(struct cache *cache, size_t class, void *block) {
   if (!cache->capacity[DRAIN])
-    stack_resize(cache, DRAIN, at_least(share_of(DRAIN_STACK), 1));
+    stack_resize(cache, DRAIN, at_least(thread_share(DRAIN_STACK), 1));
   else if (cache_count(cache, DRAIN) == cache->capacity[DRAIN])
     drain_flush(cache);
   return cache_drain(cache, class, block);
@@ -138,8 +113,8 @@ void cache_empty(void) {
       stack_close(cache, stack);
       stack_resize(cache, stack, 0);
     }
-  relaxed_add(&budget.cache_room, 0 - cache->medium_room);
-  cache->scattered = cache->medium_room = 0;
+  cache->scattered = 0;
+  medium_empty();
 }
 
 void *cache_alloc_slot(size_t class) {
@@ -185,47 +160,4 @@ void cache_free_slot(size_t class, void *block) {
   }
   *block_key_at(block) = block_key(block);
   slabs_give(&block, 1);
-}
-
-static size_t medium_stack(uint32_t size) {
-  uint32_t exponent = highest_bit(size / MAX_SLOT);
-  return CLASSES + (exponent << MEDIUM_BITS) +
-         (size / (MAX_SLOT >> MEDIUM_BITS) >> exponent) % (1 << MEDIUM_BITS);
-}
-
-void *cache_alloc_medium(uint32_t size) {
-  struct cache *cache = own_cache;
-  size_t stack = medium_stack(size);
-  /* The newest block of the request's own stack, if it fits; any of the next does. */
-  void *block = relaxed_load(&cache->top[stack])[-1];
-  if ((!block || tagged_size(block) < size) && ++stack == DRAIN)
-    return NULL;
-  if ((block = cache_pop(cache, stack)))
-    count_medium(cache, 0 - (size_t)tagged_size(block));
-  return block;
-}
-
-bool cache_free_medium(void *block, uint32_t size) {
-  struct cache *cache = thread_cache();
-  size_t stack = medium_stack(size);
-  size_t most = ONLY_THREAD ? LONE_MEDIUM_BYTES : share_of(MEDIUM_BYTES);
-  if (!cache)
-    return false;
-  if (relaxed_load(&cache->medium_bytes) + size > most) {
-    if (++cache->refusals % MEDIUM_REFUSALS == 0)
-      for (size_t each = CLASSES; each < DRAIN; each++)
-        stack_flush(cache, each, cache_count(cache, each));
-    return false;
-  }
-  if (unlikely(relaxed_load(&cache->medium_bytes) + size > cache->medium_room)) {
-    cache->medium_room += LONE_MEDIUM_BYTES;
-    relaxed_add(&budget.cache_room, LONE_MEDIUM_BYTES);
-  }
-  if (unlikely(cache_count(cache, stack) == cache->capacity[stack]) &&
-      cache->capacity[stack] < MEDIUM_STACK)
-    stack_resize(cache, stack, at_least(2U * cache->capacity[stack], MIN_STACK));
-  if (!cache_push(cache, stack, block))
-    return false;
-  count_medium(cache, size);
-  return true;
 }

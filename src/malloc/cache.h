@@ -12,16 +12,13 @@
 #ifndef SNUG_CACHE_H
 #define SNUG_CACHE_H
 
-#include "slab.h"
+#include "medium.h"
 
 #pragma GCC visibility push(hidden)
 
 enum {
-  /* After the classes come stacks for tagged blocks, 8 to each power of two. */
-  MEDIUM_BITS = 3,
-  MAX_MEDIUM = 32 * 1024 + ALIGNMENT,
-  /* The last holds the slots of all classes whose own stacks are closed. */
-  DRAIN = CLASSES + (5 << MEDIUM_BITS) + 1,
+  /* The last stack holds the slots of all classes whose own stacks are closed. */
+  DRAIN = CLASSES,
   STACKS
 };
 
@@ -32,9 +29,7 @@ struct cache {
   void **base[STACKS];
   uint16_t capacity[STACKS]; /* a closed stack has one, but its limit is its base */
   size_t scattered;          /* bytes flushed to many slabs since the last refill */
-  size_t refusals;           /* of medium blocks, for want of room */
-  size_t medium_room;        /* the most that medium_bytes has been, as the budget knows it */
-  _Atomic size_t medium_bytes;
+  struct medium *medium;     /* NULL until it is needed */
   _Atomic uint8_t draining[CLASSES]; /* how many slots of each class the last stack holds */
   struct cache *next, **link;        /* among all caches */
 };
@@ -78,11 +73,9 @@ static inline size_t cache_count(const struct cache *cache, size_t stack) {
   return (size_t)(relaxed_load(&cache->top[stack]) - cache->base[stack]);
 }
 
-/* The slow paths, for a slot of `class` and for a tagged block of `size`. */
+/* The slow paths, for a slot of `class`. */
 void *cache_alloc_slot(size_t class);
 void cache_free_slot(size_t class, void *block);
-void *cache_alloc_medium(uint32_t size);
-bool cache_free_medium(void *block, uint32_t size);
 
 /* Returns this thread's cached blocks to their arenas. */
 void cache_empty(void);

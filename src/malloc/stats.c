@@ -122,6 +122,7 @@ EXPORT int malloc_trim(size_t pad) {
   (void)pad;
   process_start();
   cache_empty();
+  inboxes_close();
   return arenas_trim() > 0;
 }
 

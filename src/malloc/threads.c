@@ -116,21 +116,23 @@ void thread_advance(void) {
 bool threads_have_cached(const void *block) {
   bool found = false;
   lock_take(&threads_lock);
-  for (const struct cache *cache = caches; cache; cache = cache->next)
+  for (const struct cache *cache = caches; cache; cache = cache->next) {
+    found |= cache->medium && medium_holds(cache->medium, block);
     for (size_t stack = 0; stack < STACKS; stack++)
       for (size_t each = cache_count(cache, stack); each--;)
         found |= __atomic_load_n(&cache->base[stack][each], __ATOMIC_RELAXED) == block;
+  }
   lock_leave(&threads_lock);
-  return found;
+  return found || inbox_holds(block);
 }
 
 void threads_count(struct cached_totals *totals) {
-  *totals = (struct cached_totals){.own_bytes = relaxed_load(&cache_bytes)};
+  *totals = (struct cached_totals){.medium_bytes = inboxes_bytes(), .own_bytes = relaxed_load(&cache_bytes)};
   lock_take(&threads_lock);
   for (const struct cache *cache = caches; cache; cache = cache->next) {
     for (size_t class = 1; class < CLASSES; class ++)
       totals->slots[class] += cache_count(cache, class) + relaxed_load(&cache->draining[class]);
-    totals->medium_bytes += relaxed_load(&cache->medium_bytes);
+    totals->medium_bytes += cache->medium ? relaxed_load(&cache->medium->bytes) : 0;
   }
   lock_leave(&threads_lock);
 }

@@ -30,8 +30,12 @@ static SNUG_HOT struct arena *thread_arena(void) {
 
 extern _Atomic size_t cache_total;
 
-static SNUG_HOT size_t threads_with_cache(void) {
-  return relaxed_load(&cache_total);
+/* A cache's limits hold for this many threads; more share the same total. */
+enum { FULL_CACHES = 6 };
+
+static SNUG_HOT size_t thread_share(size_t limit) {
+  size_t caches = relaxed_load(&cache_total);
+  return caches <= FULL_CACHES ? limit : limit * FULL_CACHES / caches;
 }
 
 /* Memory for the caches themselves, which the statistics do not count as live. */
