@@ -62,7 +62,8 @@ static SNUG_COLD void *alloc_at_last(struct request request) {
   return block;
 }
 
-static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed, bool is_growing) {
+static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed,
+                                       bool is_growing) {
   struct request request = {bytes, alignment, zeroed, is_growing};
   void *block = NULL;
   thread_cache();

@@ -15,7 +15,12 @@ struct budget {
   _Atomic size_t peak;       /* of `used` */
   _Atomic size_t peak_with_idle;
   _Atomic uint64_t paid_until; /* no purge for the sake of the peak before this time */
-  _Atomic size_t stuck;        /* idle bytes that the kernel would not take, being locked */
+  _Atomic bool peak_purge_failed;
+  /* The last time that too much was idle, and what was used or idle after it. */
+  _Atomic uint64_t purged_at;
+  _Atomic size_t held_after_purge;
+  _Atomic uint64_t swings_until; /* a purge before this time keeps the larger share */
+  _Atomic size_t stuck;          /* idle bytes that the kernel would not take, being locked */
 };
 
 extern struct budget budget;

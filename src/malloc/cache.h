@@ -27,9 +27,9 @@ struct cache {
   void **limit[STACKS];
   uint32_t reciprocal[CLASSES]; /* a copy, which free reaches with no further address */
   void **base[STACKS];
-  uint16_t capacity[STACKS]; /* a closed stack has one, but its limit is its base */
-  size_t scattered;          /* bytes flushed to many slabs since the last refill */
-  struct medium *medium;     /* NULL until it is needed */
+  uint16_t capacity[STACKS];         /* a closed stack has one, but its limit is its base */
+  size_t scattered;                  /* bytes flushed to many slabs since the last refill */
+  struct medium *medium;             /* NULL until it is needed */
   _Atomic uint8_t draining[CLASSES]; /* how many slots of each class the last stack holds */
   struct cache *next, **link;        /* among all caches */
 };

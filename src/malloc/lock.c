@@ -1,7 +1,7 @@
 #include "lock.h"
 
 /* About the cost of a sleep and a wake; most sections end far sooner. */
-enum { SPINS = 200 };
+enum { SPINS = 500 };
 
 THREAD_LOCAL bool holds_all_locks;
 

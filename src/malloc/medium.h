@@ -31,9 +31,9 @@ struct medium_node {
 /* A list is the index of its first node. Node 0 ends every list, and has size 0. */
 struct medium {
   _Atomic size_t bytes;
-  size_t room;          /* the most that `bytes` has been, as the budget knows it */
-  size_t leaving_bytes; /* the part of `bytes` on `leaving` */
-  size_t refusals;      /* of blocks, for want of room */
+  size_t room;           /* the most that `bytes` has been, as the budget knows it */
+  size_t leaving_bytes;  /* the part of `bytes` on `leaving` */
+  size_t refusals;       /* of blocks, for want of room */
   _Atomic uint16_t made; /* the last node that has been used */
   uint16_t spare, leaving, lists[MEDIUM_LISTS];
   struct medium_node nodes[MEDIUM_NODES];

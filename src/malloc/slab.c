@@ -198,9 +198,16 @@ static SNUG_HOT void **slab_take(struct slab *slab, void **top, void **floor) {
     uint32_t at = lowest_bit(slab->words);
     char *base = slab_first(slab) + at * size * SLOTS_PER_WORD;
     slot_bits free = slab->free[at];
-    do
+    if (!~free && top - floor >= SLOTS_PER_WORD) {
+      /* As in a fresh slab. The compiler stores several at once. */
+      top -= SLOTS_PER_WORD;
+      base += SLOTS_PER_WORD * size;
+      for (size_t each = 0; each < SLOTS_PER_WORD; each++)
+        top[each] = base -= size;
+      free = 0;
+    }
+    while (free && top != floor)
       *--top = base + slots_take(&free) * size;
-    while (free && top != floor);
     slab->free[at] = free;
     slab->words ^= (uint32_t)!free << at;
   }

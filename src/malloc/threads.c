@@ -127,7 +127,8 @@ bool threads_have_cached(const void *block) {
 }
 
 void threads_count(struct cached_totals *totals) {
-  *totals = (struct cached_totals){.medium_bytes = inboxes_bytes(), .own_bytes = relaxed_load(&cache_bytes)};
+  *totals = (struct cached_totals){.medium_bytes = inboxes_bytes(),
+                                   .own_bytes = relaxed_load(&cache_bytes)};
   lock_take(&threads_lock);
   for (const struct cache *cache = caches; cache; cache = cache->next) {
     for (size_t class = 1; class < CLASSES; class ++)
