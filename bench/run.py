@@ -89,7 +89,7 @@ def pattern_commands(track: Track, *patterns: str) -> dict[str, list[str]]:
 
 def patterns(track: Track, options: Namespace) -> str:
     """Orders of freeing, producer and consumer, and phases of changing size"""
-    names = ["lifo", "fifo", "random", "producer-consumer", "phases"]
+    names = ["lifo", "fifo", "random", "producer-consumer", "pipeline", "phases"]
     return race(track, pattern_commands(track, *names))[0]
 
 

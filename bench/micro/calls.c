@@ -11,6 +11,7 @@ enum {
   MAX_BATCH_BYTES = 16 << 20,
   /* Per figure: longer is steadier. */
   DURATION_NANOSECONDS = 10 * 1000 * 1000,
+  WARM_UP_ROUNDS = 3,
   MAX_SIZE = 1 << 30,
   CACHE_LINE = 64,
 };
@@ -51,21 +52,28 @@ static void apply(call which, void **blocks, size_t count, size_t size) {
   }
 }
 
-/* The first batch only warms up, unless it takes all the time. */
-static double measure(size_t plan, size_t size) {
+/* Nanoseconds per call, over batches that fill the duration. */
+static double time_batches(size_t plan, size_t size) {
   static void *blocks[MAX_BATCH];
   size_t count = MAX_BATCH;
   while (count > 1 && count * size > MAX_BATCH_BYTES)
     count /= 2;
-  int64_t deadline = nanoseconds() + DURATION_NANOSECONDS, first = 0, rest = 0, batches = 0;
+  int64_t deadline = nanoseconds() + DURATION_NANOSECONDS, spent = 0, batches = 0;
   do {
     apply(plans[plan].before, blocks, count, size);
     int64_t start = nanoseconds();
     apply(plans[plan].timed, blocks, count, size);
-    *(batches++ ? &rest : &first) += nanoseconds() - start;
+    spent += nanoseconds() - start;
     apply(plans[plan].after, blocks, count, size);
-  } while (nanoseconds() < deadline);
-  return (batches > 1 ? (double)rest / (double)(batches - 1) : (double)first) / (double)count;
+  } while (++batches, nanoseconds() < deadline);
+  return (double)spent / (double)batches / (double)count;
+}
+
+/* A batch of large blocks can fill the duration alone, and the first few fault their pages in. */
+static double measure(size_t plan, size_t size) {
+  for (int round = 0; round < WARM_UP_ROUNDS; round++)
+    time_batches(plan, size);
+  return time_batches(plan, size);
 }
 
 /* In a process of its own, so that no figure depends on the heap that another left. */

@@ -103,17 +103,19 @@ static void threads(void) {
 enum { BATCH = 1000, RING = 32 };
 static void *ring[RING][BATCH];
 static sem_t empty_batches, full_batches;
+static size_t batch_blocks = BATCH;
+static unsigned passed_octaves = OCTAVES;
 
 static void *produce_or_consume(void *is_consumer) {
   uint64_t seed = 1;
   for (size_t batch = 0; batch < BLOCKS / BATCH; batch++) {
     void **blocks = ring[batch % RING];
     sem_wait(is_consumer ? &full_batches : &empty_batches);
-    for (size_t i = 0; i < BATCH; i++)
+    for (size_t i = 0; i < batch_blocks; i++)
       if (is_consumer)
         free(blocks[i]);
       else
-        blocks[i] = new_block(draw_size(&seed, OCTAVES));
+        blocks[i] = new_block(draw_size(&seed, passed_octaves));
     sem_post(is_consumer ? &empty_batches : &full_batches);
   }
   return NULL;
@@ -125,6 +127,13 @@ static void producer_consumer(void) {
   run_threads(2, produce_or_consume);
 }
 
+/* The same with blocks of up to 32 KiB, as a server passes to its workers. */
+static void pipeline(void) {
+  passed_octaves = 2 * OCTAVES;
+  batch_blocks = BATCH / 8;
+  producer_consumer();
+}
+
 static void start_up(void) {
   free(new_block(1));
 }
@@ -134,9 +143,9 @@ int main(int argc, char **argv) {
     const char *name;
     void (*run)(void);
   } patterns[] = {
-      {"lifo", lifo},         {"fifo", fifo},       {"random", shuffled},
-      {"phases", phases},     {"threads", threads}, {"producer-consumer", producer_consumer},
-      {"start-up", start_up},
+      {"lifo", lifo},         {"fifo", fifo},         {"random", shuffled},
+      {"phases", phases},     {"threads", threads},   {"producer-consumer", producer_consumer},
+      {"pipeline", pipeline}, {"start-up", start_up},
   };
   if (argc > 2)
     thread_count = strtoul(argv[2], NULL, 10);
