@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 set(sources os.c lock.c report.c settings.c area.c pages.c prepare.c arena.c budget.c slab.c direct.c
-            medium.c cache.c threads.c alloc.c malloc.c stats.c)
+            inbox.c medium.c cache.c threads.c alloc.c malloc.c stats.c)
 
 # A static program keeps the C++ runtime's own operators, which call malloc.
 add_library(snug_malloc SHARED ${sources} new.c)
@@ -18,10 +18,10 @@ foreach(library snug_malloc snug_malloc_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
-  # A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
+  # Where gcc knows a bound on a size, its own memcpy is a string instruction, slower than the C
+  # library's. A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
   target_compile_options(${library} PRIVATE
-    -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -fno-plt
-    -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition -falign-functions=64)
+    -fno-builtin -fno-plt -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition -falign-functions=64)
   target_link_libraries(${library} PRIVATE Threads::Threads)
 endforeach()
 

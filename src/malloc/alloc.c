@@ -10,6 +10,9 @@
 /* Linux maps nothing larger, so such a request must not cost the caches and idle pages. */
 #define MAX_REQUEST ((size_t)1 << 48)
 
+/* A call to memcpy costs more than a copy this short. */
+enum { SHORT_COPY = 4 * ALIGNMENT };
+
 struct request {
   size_t bytes, alignment;
   bool zeroed;
@@ -48,9 +51,7 @@ static SNUG_HOT void *alloc_tagged(struct arena *arena, struct request request) 
 static SNUG_COLD void *alloc_at_last(struct request request) {
   void *block = NULL;
   if (request.bytes <= MAX_REQUEST) {
-    cache_empty();
-    inboxes_close();
-    arenas_trim();
+    threads_trim();
     bool fits_arena = request.bytes <= MAX_TAGGED && request.alignment <= MAX_TAGGED;
     for (unsigned each = 0; fits_arena && !block && each < arena_count; each++)
       block = alloc_tagged(&arenas[(own_arena + each) % arena_count], request);
@@ -62,29 +63,36 @@ static SNUG_COLD void *alloc_at_last(struct request request) {
   return block;
 }
 
+static SNUG_HOT bool is_medium(struct request request) {
+  return request.bytes - MAX_SLOT - 1 < MAX_MEDIUM - TAG_BYTES - MAX_SLOT;
+}
+
+static SNUG_HOT void *alloc_medium(struct request request) {
+  void *block = medium_pop(own_cache->medium, tagged_size_for(request.bytes),
+                           request.alignment > ALIGNMENT ? request.alignment - 1 : 0);
+  return block && request.zeroed ? memset(block, 0, request.bytes) : block;
+}
+
+/* The request comes in pieces, so that it stays in registers. */
 static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed,
                                        bool is_growing) {
   struct request request = {bytes, alignment, zeroed, is_growing};
-  void *block = NULL;
+  void *block = is_medium(request) && medium_refill() ? alloc_medium(request) : NULL;
+  if (block)
+    return block;
   thread_cache();
-  if (request.alignment <= MAX_TAGGED &&
-      (request.bytes <= MAX_MEDIUM || !direct_suits(request.bytes, request.is_growing)))
+  if (alignment <= MAX_TAGGED && (bytes <= MAX_MEDIUM || !direct_suits(bytes, is_growing)))
     block = alloc_tagged(thread_arena(), request);
-  else if (request.bytes <= MAX_REQUEST)
-    block = direct_alloc(request.bytes, request.alignment);
+  else if (bytes <= MAX_REQUEST)
+    block = direct_alloc(bytes, alignment);
   return block ? block : alloc_at_last(request);
 }
 
 static SNUG_HOT void *alloc_large(struct request request) {
-  void *block = NULL;
-  if (request.bytes <= MAX_MEDIUM - TAG_BYTES && request.alignment <= ALIGNMENT) {
-    uint32_t size = tagged_size_for(request.bytes);
-    if (!(block = medium_pop(own_cache->medium, size)))
-      block = medium_refill(size);
-  }
-  if (!block)
-    return alloc_uncached(request.bytes, request.alignment, request.zeroed, request.is_growing);
-  return request.zeroed ? memset(block, 0, request.bytes) : block;
+  void *block = is_medium(request) ? alloc_medium(request) : NULL;
+  return block
+             ? block
+             : alloc_uncached(request.bytes, request.alignment, request.zeroed, request.is_growing);
 }
 
 static SNUG_APART void *alloc_slot(struct request request) {
@@ -121,7 +129,6 @@ static SNUG_COLD void confirm_live(const void *block) {
   if (threads_have_cached(block) ||
       (slab_entry(block) ? slab_slot_is_free(block) : !arena_holds(block)))
     report_misuse(SNUG_DOUBLE_FREE, block);
-  *block_key_at(block) = 0;
 }
 
 /* The usable size of a block in the heap, after the checks that need no lock. */
@@ -156,7 +163,7 @@ SNUG_APART void free_slowly(void *pointer) {
   if (entry)
     cache_free_slot(entry_class(entry), pointer);
   else if (size > MAX_SLOT && size <= MAX_MEDIUM)
-    medium_free(pointer, (uint32_t)size);
+    medium_free(own_cache->medium, pointer, (uint32_t)size);
   else
     arena_free(pointer);
 }
@@ -166,7 +173,7 @@ size_t alloc_usable(const void *pointer) {
 }
 
 /* Moves a block that has `usable` bytes. One that shrinks can always stay. */
-static SNUG_HOT void *move_block(void *pointer, size_t usable, size_t bytes) {
+static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
   void *block = bytes <= MAX_SLOT
                     ? alloc_block(bytes)
                     : alloc_large((struct request){.bytes = bytes, .is_growing = bytes > usable});
@@ -194,13 +201,51 @@ static SNUG_APART void *resize_large(void *pointer, size_t bytes) {
   return move_block(pointer, usable, bytes);
 }
 
+/* For a slot that seems to be misused. If it is not, it can move like any block. */
+static SNUG_COLD void *resize_suspect(void *pointer, size_t bytes) {
+  return move_block(pointer, alloc_usable(pointer), bytes);
+}
+
+/* Sizes are multiples of 16, up to SHORT_COPY. The copies overlap, in place of a branch. */
+static SNUG_HOT void copy_short(char *to, const char *from, size_t size) {
+  for (size_t step = 0; step < SHORT_COPY; step += ALIGNMENT) {
+    size_t at = at_most(step, size - ALIGNMENT);
+    __builtin_memcpy(to + at, from + at, ALIGNMENT);
+  }
+}
+
+/* Returns `result`, so that the caller can end with this call. */
+static SNUG_APART void *free_and_return(void *pointer, void *result) {
+  free_block(pointer);
+  return result;
+}
+
+static SNUG_HOT void *retire_slot(void *pointer, size_t class, void *result) {
+  return unlikely(!cache_push(own_cache, class, pointer)) ? free_and_return(pointer, result)
+                                                          : result;
+}
+
+static SNUG_APART void *move_slot(void *pointer, size_t class, void *block, size_t size) {
+  return retire_slot(pointer, class, memcpy(block, pointer, size));
+}
+
 void *alloc_resize(void *pointer, size_t bytes) {
   uint32_t entry = in_area(pointer) ? slab_entry(pointer) : 0;
-  if (!entry)
+  if (unlikely(!entry))
     return resize_large(pointer, bytes);
+  if (unlikely(!entry_has_slot(entry, pointer, class_reciprocal)) ||
+      unlikely(block_has_key(pointer)))
+    return resize_suspect(pointer, bytes);
   /* A slot stays unless a move would free a quarter of it. */
-  size_t usable = checked_usable(pointer, entry);
-  if (bytes <= usable && 4 * round_up(bytes, ALIGNMENT) > 3 * usable)
+  size_t class = entry_class(entry), usable = class * ALIGNMENT, size = round_up(bytes, ALIGNMENT);
+  if (bytes <= usable && 4 * size > 3 * usable)
     return pointer;
-  return move_block(pointer, usable, bytes);
+  void *block = alloc_cached(bytes);
+  if (unlikely(!block))
+    return move_block(pointer, usable, bytes);
+  size = at_most(size, usable);
+  if (size > SHORT_COPY)
+    return move_slot(pointer, class, block, size);
+  copy_short(block, pointer, size);
+  return retire_slot(pointer, class, block);
 }

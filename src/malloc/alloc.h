@@ -33,7 +33,7 @@ static SNUG_HOT void free_block(void *pointer) {
     size_t class = entry_class(entry);
     if (!unlikely(!entry_has_slot(entry, pointer, own_cache->reciprocal)) &&
         (!unlikely(!cache_push(own_cache, class, pointer)) ||
-         cache_drain(own_cache, class, pointer)))
+         (class && cache_drain(own_cache, class, pointer))))
       return;
   }
   if (pointer)

@@ -3,15 +3,20 @@
 #include "budget.h"
 #include "pages.h"
 
-/* An arena tells the budget of a change of this much: less traffic between
- * cores, for totals that are out by as much for each arena. */
+/* An arena tells the budget when its used and idle bytes together have changed by a step:
+ * less traffic between cores, for totals that are out by as much for each arena. Between
+ * the two they may shift by the arena's part of TELL_TOTAL, or by a share of those used. */
 #define TELL_STEP (128 * KIB)
+#define TELL_TOTAL (768 * KIB)
+enum { TELL_SHARE = 128 };
 
 struct arena arenas[MAX_ARENAS];
 unsigned arena_count;
+static size_t least_shift;
 
 void arenas_init(void) {
   arena_count = (unsigned)at_most(os_cores(), MAX_ARENAS);
+  least_shift = at_least(TELL_TOTAL / arena_count, TELL_STEP);
 }
 
 static void arena_tell(struct arena *arena) {
@@ -21,8 +26,10 @@ static void arena_tell(struct arena *arena) {
 }
 
 void arena_leave(struct arena *arena) {
-  bool changed = arena->used - arena->told_used + TELL_STEP > 2 * TELL_STEP ||
-                 arena->idle - arena->told_idle + TELL_STEP > 2 * TELL_STEP || budget_is_limited();
+  size_t used = arena->used - arena->told_used, idle = arena->idle - arena->told_idle;
+  size_t shift = at_least(least_shift, arena->used / TELL_SHARE);
+  bool changed =
+      used + idle + TELL_STEP > 2 * TELL_STEP || used + shift > 2 * shift || budget_is_limited();
   if (changed)
     arena_tell(arena);
   lock_leave(&arena->lock);

@@ -1,12 +1,10 @@
 /* A thread's cache of medium blocks: tagged ones, from the largest slot to 32 KiB.
  *
  * It keeps the blocks of its own arena, on a list for each eighth of a power of two.
- * Those of another arena go home in batches, to an inbox from which that arena's
- * threads refill. Most of such a block is still in the cache of the core that made
- * it, and a thread that only allocates would otherwise never have one to reuse.
+ * Those of another arena go home in batches, to that arena's inbox.
  *
- * Blocks stay marked as used, and hold only their key: the lists are kept apart. The
- * rules for other threads are those of cache.h. An inbox is under its arena's lock. */
+ * Blocks stay marked as used, and hold only their key: the lists are kept apart.
+ * Other threads read a cache by the rules of cache.h. */
 #ifndef SNUG_MEDIUM_H
 #define SNUG_MEDIUM_H
 
@@ -24,65 +22,91 @@ enum {
 
 struct medium_node {
   _Atomic(void *) block; /* NULL in a spare node */
-  uint32_t size;
-  uint16_t next;
+  uint32_t size, next;
 };
 
 /* A list is the index of its first node. Node 0 ends every list, and has size 0. */
 struct medium {
+  struct arena *arena;
   _Atomic size_t bytes;
-  size_t room;           /* the most that `bytes` has been, as the budget knows it */
-  size_t leaving_bytes;  /* the part of `bytes` on `leaving` */
-  size_t refusals;       /* of blocks, for want of room */
-  _Atomic uint16_t made; /* the last node that has been used */
-  uint16_t spare, leaving, lists[MEDIUM_LISTS];
+  size_t room;          /* how many it may hold, as far as the budget has been told */
+  size_t leaving_bytes; /* the part of `bytes` on `leaving` */
+  size_t refusals;      /* of blocks, for want of room */
+  struct {              /* see lone_adapt */
+    size_t limit, refusals, reversals;
+    uint64_t since;
+  } lone;
+  _Atomic uint32_t made; /* the last node that has been in use */
+  uint32_t spare, leaving, lists[MEDIUM_LISTS];
   struct medium_node nodes[MEDIUM_NODES];
 };
 
-static SNUG_HOT size_t medium_list(uint32_t size) {
-  uint32_t exponent = highest_bit(size / MAX_SLOT);
-  return (exponent << MEDIUM_BITS) +
-         (size / (MAX_SLOT >> MEDIUM_BITS) >> exponent) % (1 << MEDIUM_BITS);
+static SNUG_HOT uint32_t *medium_list(struct medium *medium, uint32_t size) {
+  size_t exponent = highest_bit(size / MAX_SLOT);
+  return &medium->lists[(exponent << MEDIUM_BITS) + (size / (MAX_SLOT >> MEDIUM_BITS) >> exponent) -
+                        (1 << MEDIUM_BITS)];
 }
 
-/* Takes the first block off a list that has one. */
-static SNUG_HOT void *medium_unlist(struct medium *medium, uint16_t *list) {
-  uint16_t index = *list;
+/* Moves the first node of a list that has one to the front of another. */
+static SNUG_HOT struct medium_node *medium_move(struct medium *medium, uint32_t *from,
+                                                uint32_t *to) {
+  uint32_t index = *from;
   struct medium_node *node = &medium->nodes[index];
+  *from = node->next;
+  node->next = *to;
+  *to = index;
+  return node;
+}
+
+/* There is a spare node. */
+static SNUG_HOT void medium_enlist(struct medium *medium, uint32_t *list, void *block,
+                                   uint32_t size) {
+  struct medium_node *node = medium_move(medium, &medium->spare, list);
+  relaxed_store(&node->block, block);
+  node->size = size;
+  relaxed_store(&medium->bytes, relaxed_load(&medium->bytes) + size);
+}
+
+static SNUG_HOT void *medium_unlist(struct medium *medium, uint32_t *list) {
+  struct medium_node *node = medium_move(medium, list, &medium->spare);
   void *block = relaxed_load(&node->block);
-  *list = node->next;
   relaxed_store(&node->block, NULL);
-  node->next = medium->spare;
-  medium->spare = index;
   relaxed_store(&medium->bytes, relaxed_load(&medium->bytes) - node->size);
   return block;
 }
 
-/* The newest block of the size's own list, if it fits; any of the next does. Or NULL. */
-static SNUG_HOT void *medium_pop(struct medium *medium, uint32_t size) {
+/* The newest block of the size's own list, if it fits; any of the next does. NULL if there
+ * is none, or its address has a bit of `mask`: a program that asks for alignment frees such blocks.
+ */
+static SNUG_HOT void *medium_pop(struct medium *medium, uint32_t size, uintptr_t mask) {
   if (unlikely(!medium))
     return NULL;
-  uint16_t *list = &medium->lists[medium_list(size)];
+  uint32_t *list = medium_list(medium, size);
   list += medium->nodes[*list].size < size;
-  if (unlikely(!*list))
+  if (unlikely(!*list) || (mask && (uintptr_t)relaxed_load(&medium->nodes[*list].block) & mask))
     return NULL;
   void *block = medium_unlist(medium, list);
   *block_key_at(block) = 0;
   return block;
 }
 
-/* The same after a look in this thread's inbox. */
-void *medium_refill(uint32_t size);
-void medium_free(void *block, uint32_t size);
+/* For a request that found no block. Says if the cache may have more now. */
+bool medium_refill(void);
+void medium_free_slowly(void *block, uint32_t size);
 
-/* Frees this thread's cache of medium blocks, and closes its inbox. */
+static SNUG_HOT void medium_free(struct medium *medium, void *block, uint32_t size) {
+  *block_key_at(block) = block_key(block);
+  if (medium && medium->spare && area_of(block)->arena == medium->arena &&
+      relaxed_load(&medium->bytes) + size <= medium->room)
+    medium_enlist(medium, medium_list(medium, size), block, size);
+  else
+    medium_free_slowly(block, size);
+}
+
+/* Frees this thread's cache of medium blocks, and closes its arena's inbox. */
 void medium_empty(void);
-/* Frees all that waits in any inbox. */
-void inboxes_close(void);
 
 bool medium_holds(const struct medium *medium, const void *block);
-bool inbox_holds(const void *block);
-size_t inboxes_bytes(void);
 
 #pragma GCC visibility pop
 

@@ -121,9 +121,7 @@ EXPORT SAME_AS(mallopt, __libc_mallopt);
 EXPORT int malloc_trim(size_t pad) {
   (void)pad;
   process_start();
-  cache_empty();
-  inboxes_close();
-  return arenas_trim() > 0;
+  return threads_trim() > 0;
 }
 
 EXPORT void malloc_stats(void) {

@@ -1,6 +1,7 @@
 #include "threads.h"
 
 #include "direct.h"
+#include "inbox.h"
 #include "settings.h"
 
 #include <pthread.h>
@@ -111,6 +112,13 @@ void thread_advance(void) {
     if (!relaxed_load(&has_exit_key) || pthread_setspecific(exit_key, &exit_key))
       own_calls = THREAD_EXITED;
   }
+}
+
+size_t threads_trim(void) {
+  cache_empty();
+  for (unsigned each = 0; each < arena_count; each++)
+    inbox_close(&arenas[each]);
+  return arenas_trim();
 }
 
 bool threads_have_cached(const void *block) {

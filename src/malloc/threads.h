@@ -42,6 +42,10 @@ static SNUG_HOT size_t thread_share(size_t limit) {
 void *threads_alloc(size_t bytes);
 void threads_free(void *pointer);
 
+/* Gives back all that this thread may: its cache, the inboxes, every idle page and every
+ * top. Says how many bytes of pages went. */
+size_t threads_trim(void);
+
 bool threads_have_cached(const void *block);
 
 struct cached_totals {
