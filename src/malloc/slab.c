@@ -6,8 +6,7 @@
 #include "report.h"
 
 enum {
-  /* Larger slabs have fewer descriptors; smaller ones empty sooner. */
-  MAX_SLAB = 8 * FRAME,
+  MAX_SLAB = MAX_FRAMES * FRAME,
   SLAB_STEP = FRAME / 2,
   /* A slab takes a hole smaller than it wants only if this many slots fit. */
   SLOTS_IN_HOLE = 16,
@@ -31,7 +30,8 @@ uint32_t class_reciprocal[CLASSES];
 
 void slabs_init(void) {
   for (uint32_t class = 1; class < CLASSES; class ++)
-    class_reciprocal[class] = (uint32_t)(((uint64_t)1 << 32) / (class * ALIGNMENT) + 1);
+    class_reciprocal[class] =
+        (uint32_t)((((uint64_t)1 << 32) + SLOT_DRIFT) / (class * ALIGNMENT) + 1);
 }
 
 static SNUG_HOT struct slab *slab_checked(struct slab *slab) {
@@ -88,13 +88,18 @@ static uint32_t slab_size(const struct slab_class *class, uint32_t size) {
   return best;
 }
 
+static uint32_t entry_for(const struct slab *slab, uint32_t frame) {
+  uint32_t below = frame ? slot_index(frame * FRAME - ALIGNMENT - slab->first, slab->inverse) : 0;
+  uint32_t slot = (uint32_t)(uintptr_t)slab_first(slab) + below * slab->class * ALIGNMENT;
+  /* Rounded down, and one more for the low bits, so that a slot's product is just above. */
+  uint32_t phase = slot * class_reciprocal[slab->class] / ENTRY_PHASE - 1;
+  return phase * ENTRY_PHASE | frame << 8 | slab->class;
+}
+
 static void slab_enter_in_map(const struct slab *slab, bool present) {
   uint32_t *entry = &area_of(slab)->slab_map[area_offset(slab) / FRAME];
-  /* Rounded down, and one more for the low bits, so that a slot's product is just above. */
-  uint32_t phase =
-      ((uint32_t)(uintptr_t)slab_first(slab) * class_reciprocal[slab->class] >> 16) - 1;
   for (uint32_t frame = 0; frame < slab_bytes(slab) / FRAME; frame++)
-    entry[frame] = present ? phase << 16 | frame << 8 | slab->class : 0;
+    entry[frame] = present ? entry_for(slab, frame) : 0;
 }
 
 static SNUG_APART struct slab *slab_make(struct arena *arena, size_t class_index) {

@@ -10,13 +10,13 @@
  * free learns all that it needs without a look at the descriptor:
  *
  *   bits 0-7    the class
- *   bits 8-15   how many frames into the slab this one is
- *   bits 16-31  the top of (the first slot's address * the class's reciprocal)
+ *   bits 8-10   how many frames into the slab this one is
+ *   bits 11-31  the top of (its first slot's address * the class's reciprocal)
  *
- * With the reciprocal 2^32 / size + 1, the low 32 bits of address * reciprocal
- * move by at most `size` from one slot to the next, and by 2^22 or more for
- * each byte between slots. So one multiplication tells whether an address is
- * the start of a slot.
+ * With a reciprocal just over 2^32 / size, the low 32 bits of address * reciprocal
+ * rise by a little over SLOT_DRIFT from one slot to the next, and by 2^22 or more
+ * for each byte between slots. So one multiplication tells whether an address is
+ * the start of a slot: less the entry, it is small. Below the first slot it wraps.
  *
  * A slab with only a few used slots lends the frames that have none: they count
  * as idle, and can go back to the kernel. Their entries are off by LENT_FRAME. */
@@ -28,7 +28,10 @@
 #pragma GCC visibility push(hidden)
 
 enum {
-  SLOT_TOLERANCE = 1 << 18, /* covers the drift over a slab, and the entry's low 16 bits */
+  MAX_FRAMES = 8, /* of a slab. More: fewer descriptors, for slabs that empty less often */
+  ENTRY_PHASE = MAX_FRAMES << 8, /* the lowest bit of the entry's third part */
+  SLOT_DRIFT = 2 * ENTRY_PHASE,  /* more than rounding to that takes off */
+  SLOT_TOLERANCE = 3 << 19,      /* covers the drift over a frame */
   LENT_FRAME = 1 << 21
 };
 
@@ -53,7 +56,7 @@ static SNUG_HOT size_t entry_class(uint32_t entry) {
 }
 
 static SNUG_HOT struct slab *slab_of(const void *slot) {
-  uintptr_t frame = (uintptr_t)slot / FRAME - (uint8_t)(slab_entry(slot) >> 8);
+  uintptr_t frame = (uintptr_t)slot / FRAME - (slab_entry(slot) >> 8) % MAX_FRAMES;
   return (struct slab *)(frame * FRAME + ALIGNMENT);
 }
 

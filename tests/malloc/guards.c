@@ -1,6 +1,8 @@
 /* The misuse that is always caught, at many sizes and in many states of the heap. */
 #include "churn.h"
+#include "process.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -45,5 +47,61 @@ SCENARIO(a_double_free_wherever_the_block_has_gone) {
       if (each % 100 == 99)
         CHECK(passes_in_child(free_must_abort, (size_t)blocks[random_next(&state) % each]));
     }
+  }
+}
+
+/* In a fresh class the blocks rise through their slab, so a gap marks the first of the next. */
+SCENARIO(a_pointer_just_below_a_slabs_first_block) {
+  for (size_t size = 16; size <= KIB; size += 16) {
+    uintptr_t last = 0, block = 0;
+    for (size_t each = 0; each < 8 * KIB / size || block == last + size; each++) {
+      last = block;
+      block = (uintptr_t)malloc(size);
+    }
+    if (block % (4 * KIB) >= size)
+      CHECK(passes_in_child(free_must_abort, block - size));
+  }
+}
+
+static void *medium_blocks[60];
+static pthread_barrier_t allocated;
+
+static void *allocate_medium_and_sleep(void *unused) {
+  for (size_t each = 0; each < 2 * COUNT(medium_blocks); each++)
+    medium_blocks[each % COUNT(medium_blocks)] = malloc(8 * KIB);
+  pthread_barrier_wait(&allocated);
+  pause();
+  return unused;
+}
+
+/* The first blocks are in their arena's inbox by then, and the last still on their way. */
+SCENARIO(a_double_free_of_another_arenas_block) {
+  for (int each = 0; each < 100; each++)
+    free(malloc(2 * KIB));
+  pthread_barrier_init(&allocated, NULL, 2);
+  start_thread(allocate_medium_and_sleep, NULL);
+  pthread_barrier_wait(&allocated);
+  size_t live = heap_stats().live - COUNT(medium_blocks) * (8 * KIB + 16);
+  for (size_t each = 0; each < COUNT(medium_blocks); each++)
+    free(medium_blocks[each]);
+  CHECK(heap_stats().live == live);
+  for (size_t each = 0; each < COUNT(medium_blocks); each++)
+    CHECK(passes_in_child(free_must_abort, (size_t)medium_blocks[each]));
+  malloc_trim(0);
+  CHECK(heap_stats().live == live);
+  CHECK_AT_MOST(heap_stats().cached, 8 * KIB);
+}
+
+SCENARIO(a_live_block_that_holds_its_key_by_chance_keeps_it) {
+  for (size_t size = 48; size <= 4 * KIB; size *= 64) {
+    for (int each = 0; each < 100; each++)
+      free(malloc(size));
+    uintptr_t *volatile block = malloc(size);
+    free(block);
+    uintptr_t key = block[1];
+    CHECK(malloc(size) == block);
+    block[1] = key;
+    CHECK(malloc_usable_size(block) >= size && block[1] == key);
+    CHECK((block = realloc(block, 4 * size)) && block[1] == key);
   }
 }

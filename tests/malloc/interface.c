@@ -143,6 +143,29 @@ SCENARIO(alignments_from_8_bytes_to_1_gib) {
     }
 }
 
+SCENARIO(a_cached_block_serves_an_aligned_request_only_if_it_is_aligned) {
+  for (size_t each = 0; each < 2000; each++) {
+    size_t alignment = (size_t)32 << each % 8;
+    CHECK(malloc(2000));
+    free(malloc(4 * KIB));
+    void *block = aligned_alloc(alignment, 4 * KIB);
+    CHECK(block && (uintptr_t)block % alignment == 0);
+  }
+}
+
+SCENARIO(realloc_keeps_every_byte_between_small_sizes) {
+  for (size_t from = 1; from <= 160; from++)
+    for (size_t to = 1; to <= 160; to++) {
+      unsigned char *block = malloc(from);
+      for (size_t at = 0; at < from; at++)
+        block[at] = (unsigned char)(at + to);
+      CHECK(block = realloc(block, to));
+      for (size_t at = 0; at < from && at < to; at++)
+        CHECK(block[at] == (unsigned char)(at + to));
+      free(block);
+    }
+}
+
 SCENARIO(wrong_alignments) {
   volatile size_t wrong[] = {0, 3, 24, 4097, SIZE_MAX};
   void *block = NULL;

@@ -10,12 +10,14 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static _Atomic size_t calls, failures, matched;
 static size_t first_failing, failing_count;
 static unsigned failing_kinds;
-static bool ignores_advice;
+static bool ignores_advice, is_paced;
+static size_t pace, paced_now;
 
 void kernel_fail(unsigned kinds, size_t passing, size_t failing) {
   failing_kinds = kinds;
@@ -26,6 +28,14 @@ void kernel_fail(unsigned kinds, size_t passing, size_t failing) {
 
 void kernel_ignore_advice(void) {
   ignores_advice = true;
+}
+
+void kernel_set_pace(size_t nanoseconds) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  paced_now = (size_t)now.tv_sec * 1000000000 + (size_t)now.tv_nsec;
+  pace = nanoseconds;
+  is_paced = true;
 }
 
 size_t kernel_calls(void) {
@@ -110,6 +120,14 @@ void *mremap(void *address, size_t size, size_t new_size, int flags, ...) {
     flags |= MREMAP_FIXED;
   }
   return (void *)syscall(SYS_mremap, address, size, new_size, flags, target);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now) {
+  if (!is_paced)
+    return (int)syscall(SYS_clock_gettime, clock, now);
+  paced_now += pace;
+  *now = (struct timespec){(time_t)(paced_now / 1000000000), (long)(paced_now % 1000000000)};
+  return 0;
 }
 
 int madvise(void *address, size_t size, int advice) {

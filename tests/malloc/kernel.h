@@ -14,6 +14,9 @@ void kernel_fail(unsigned kinds, size_t passing, size_t failing);
 /* Makes madvise report success and do nothing, as some emulators' does. */
 void kernel_ignore_advice(void);
 
+/* From now on, each reading of the clock is this many nanoseconds after the last. */
+void kernel_set_pace(size_t nanoseconds);
+
 size_t kernel_calls(void);
 size_t kernel_failures(void);
 size_t kernel_page(void);

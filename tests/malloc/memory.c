@@ -218,6 +218,51 @@ SCENARIO(a_loop_over_large_blocks_needs_no_fresh_pages) {
   }
 }
 
+/* Frees and allocates 96 MiB beside 128 that stay, and says how much is idle in between. */
+static size_t idle_after_swings(size_t pace) {
+  kernel_set_pace(pace);
+  plan(128 * MIB, 64 * KIB, 64 * KIB);
+  allocate_all(NULL);
+  plan(96 * MIB, 64 * KIB, 64 * KIB);
+  for (int round = 0; round < 3; round++) {
+    allocate_all(NULL);
+    free_all(NULL);
+    if (!round)
+      CHECK_AT_MOST(heap_stats().idle, 26 * MIB + heap_stats().live / 2);
+  }
+  return heap_stats().idle;
+}
+
+SCENARIO(a_heap_that_swings_quickly_keeps_its_pages) {
+  CHECK_AT_MOST(95 * MIB, idle_after_swings(1));
+}
+
+SCENARIO(a_heap_that_swings_slowly_returns_them) {
+  CHECK_AT_MOST(idle_after_swings(10000000000), 26 * MIB + 64 * MIB);
+}
+
+SCENARIO(a_heap_that_has_swung_goes_back_all_the_same) {
+  kernel_set_pace(1);
+  plan(256 * MIB, 16, 64 * KIB);
+  for (int round = 0; round < 3; round++) {
+    allocate_all(NULL);
+    free_all(NULL);
+  }
+  CHECK_AT_MOST(growth(), KEPT);
+}
+
+/* With the clock stopped, no time is earned for purges that can wait. */
+SCENARIO(large_holes_go_back_before_the_peak_rises) {
+  kernel_set_pace(0);
+  plan(128 * MIB, 256 * KIB, 256 * KIB);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each += 2)
+    free(blocks[each]);
+  for (size_t each = 0; each < 64; each++)
+    memset(malloc(MIB), 1, MIB);
+  CHECK_AT_MOST(growth(), 128 * MIB + 8 * MIB + 128 * MIB / 4 + 12 * MIB);
+}
+
 SCENARIO(an_untouched_calloc_is_not_resident) {
   resident_before = resident_bytes();
   CHECK(calloc(GIB, 1));

@@ -71,7 +71,7 @@ static void *produce_or_consume(void *produces) {
     while (!atomic_load_explicit(place, memory_order_acquire) == !produces)
       sched_yield();
     free(atomic_load_explicit(place, memory_order_relaxed));
-    atomic_store_explicit(place, produces ? calloc(1, each % 2000) : NULL, memory_order_release);
+    atomic_store_explicit(place, produces ? calloc(1, each % 5000) : NULL, memory_order_release);
   }
   return NULL;
 }
