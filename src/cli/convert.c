@@ -47,5 +47,6 @@ const command convert_command = {
     .options = {rules_options, output_options},
     .min_operands = 1,
     .max_operands = 1,
+    .works_in_place = true,
     .run = run,
 };

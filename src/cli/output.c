@@ -57,6 +57,20 @@ static bool may_replace(const char *path) {
   return false;
 }
 
+bool output_spares(char **inputs) {
+  struct stat target, input;
+  if (!output_path || g_str_equal(output_path, "-") || stat(output_path, &target) != 0 ||
+      !S_ISREG(target.st_mode))
+    return true;
+  for (; *inputs; inputs++)
+    if (stat(*inputs, &input) == 0 && input.st_dev == target.st_dev &&
+        input.st_ino == target.st_ino) {
+      fail("-o would overwrite the input %s; name another file", *inputs);
+      return false;
+    }
+  return true;
+}
+
 static bool fail_to_write(const char *path) {
   fail("cannot write %s: %s", path, g_strerror(errno));
   return false;

@@ -17,6 +17,9 @@ typedef struct output {
   char *draft; /* the temporary file beside `path`; NULL for a device, a pipe or stdout */
 } output;
 
+/* Whether -o names none of these files, by any path. If it does, prints so. */
+bool output_spares(char **inputs);
+
 /* A `path` of NULL or "-" is standard output, and one that ends in ".gz" is compressed. Refuses
  * a file that exists, unless --force was given. On failure, prints why and returns NULL. */
 output *output_open(const char *path);

@@ -41,6 +41,17 @@ TEST(overwrites_only_with_force) {
                "snug-trace 1\nt\n", "");
 }
 
+TEST(no_result_replaces_its_input) {
+  assert_shell("echo mine >mm.c; snug check mm.c -o ./mm.c --force || echo $?; cat mm.c", 0,
+               "2\nmine\n",
+               "snug check: error: -o would overwrite the input mm.c; name another file\n");
+  assert_shell("echo a 0 8 >t; ln -s t page; snug view -o page t || echo $?; cat t", 0,
+               "2\na 0 8\n",
+               "snug view: error: -o would overwrite the input t; name another file\n");
+  assert_shell("echo a 0 8 >t; snug convert --rules classic t -o t --force 2>&-; sed -n 5p t", 0,
+               "a 0 8\n", "");
+}
+
 TEST(writes_through_a_link_and_to_a_device) {
   assert_shell("touch t; ln -s t link; snug gen random -o link --force; readlink link; head -1 t",
                0, "t\nsnug-trace 1\n", "");
@@ -84,6 +95,7 @@ int main(void) {
       cmocka_unit_test(bad_usage_gets_a_line_and_status_2),
       cmocka_unit_test(an_operand_after_two_dashes_is_no_option),
       cmocka_unit_test(overwrites_only_with_force),
+      cmocka_unit_test(no_result_replaces_its_input),
       cmocka_unit_test(writes_through_a_link_and_to_a_device),
       cmocka_unit_test(says_why_it_cannot_write),
       cmocka_unit_test(a_failure_leaves_the_old_file_and_no_other),
