@@ -144,20 +144,24 @@ static SNUG_APART void collect(struct medium *medium) {
   inbox_leave(medium->arena);
 }
 
-bool medium_refill(void) {
+bool medium_refill(uint32_t size) {
   struct medium *medium = ONLY_THREAD ? own_cache->medium : own_medium();
   if (!medium)
     return false;
+  const struct inbox *inbox = inbox_of(medium->arena);
   if (ONLY_THREAD) {
     lone_adapt(medium);
-    return false;
+  } else if (relaxed_load(&inbox->count) || !relaxed_load(&inbox->is_open)) {
+    collect(medium);
+    return true;
   }
   set_room(medium, 0);
-  const struct inbox *inbox = inbox_of(medium->arena);
-  if (relaxed_load(&inbox->is_open) && !relaxed_load(&inbox->count))
-    return false;
-  collect(medium);
-  return true;
+  /* The new block will come back to this list, so one that did not suit makes way. Else
+   * such blocks would pile up under it. */
+  uint32_t *list = medium_list(medium, size);
+  if (*list)
+    arena_free(medium_unlist(medium, list));
+  return false;
 }
 
 void medium_empty(void) {

@@ -91,7 +91,7 @@ static SNUG_HOT void *medium_pop(struct medium *medium, uint32_t size, uintptr_t
 }
 
 /* For a request that found no block. Says if the cache may have more now. */
-bool medium_refill(void);
+bool medium_refill(uint32_t size);
 void medium_free_slowly(void *block, uint32_t size);
 
 static SNUG_HOT void medium_free(struct medium *medium, void *block, uint32_t size) {
