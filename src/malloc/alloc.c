@@ -77,7 +77,8 @@ static SNUG_HOT void *alloc_medium(struct request request) {
 static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed,
                                        bool is_growing) {
   struct request request = {bytes, alignment, zeroed, is_growing};
-  void *block = is_medium(request) && medium_refill(tagged_size_for(bytes)) ? alloc_medium(request) : NULL;
+  void *block =
+      is_medium(request) && medium_refill(tagged_size_for(bytes)) ? alloc_medium(request) : NULL;
   if (block)
     return block;
   thread_cache();

@@ -32,7 +32,8 @@ struct arena {
   size_t told_used; /* those two, as the budget last heard them */
   size_t told_idle;
   size_t slab_bytes;               /* the part of `used` in slabs */
-  size_t huge_pause, huge_backoff; /* these and the next two: see prepare.c */
+  size_t huge_pause, huge_backoff; /* from here to `filled`: see prepare.c */
+  uint64_t huge_ns, small_ns; /* what a huge page, and as many bytes of small ones, last cost */
   char *probe;
   size_t filled;
   struct area *areas;

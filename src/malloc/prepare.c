@@ -14,6 +14,7 @@ enum {
   PREPARE_SHARE = 64,
   SLOW_HUGE_PAGE_NS = 1000000, /* more than 512 faults cost on any machine of today */
   MAX_HUGE_PAUSE = 63,
+  SMALL_NS_LIFE = 32, /* in huge pages. More: fewer fresh measurements, and a stale one lasts */
   /* A large block is brought in whole only after the program has filled so many in
    * a row, as told by their last bytes, which are left for it to touch. */
   FILLED_IN_A_ROW = 3,
@@ -39,29 +40,41 @@ uint32_t prepare_wanted(const struct area *area, uint32_t free) {
   return run_to_prepare(area, free).end << os_page_shift;
 }
 
+/* Huge pages are on only for this moment, so the kernel never fills a purged hole in order to
+ * make one. */
+static void fault_huge_page(char *start) {
+  os_allow_huge_pages(start, HUGE_PAGE, true);
+  *(volatile char *)start = 0;
+  os_allow_huge_pages(start, HUGE_PAGE, false);
+}
+
 /* A huge page usually costs a tenth of the small ones that it replaces. It can
  * cost several times more, where the kernel must compact memory or a virtual
  * machine must get it from its host. Then small pages are used for a while, and
- * twice as long each time. Huge pages are on only for this moment, so the kernel
- * never fills a purged hole in order to make one. */
-static void fault_huge_page(struct arena *arena, char *start) {
+ * twice as long each time, unless they prove as slow. */
+static void bring_in_huge(struct arena *arena, char *start) {
+  uint64_t before = os_nanoseconds();
+  if (!arena->huge_pause)
+    fault_huge_page(start);
+  os_populate(start, HUGE_PAGE);
+  uint64_t spent = os_nanoseconds() - before;
   if (arena->huge_pause) {
-    arena->huge_pause--;
+    arena->small_ns = spent;
+    arena->huge_pause = 2 * spent < arena->huge_ns ? arena->huge_pause - 1 : 0;
     return;
   }
-  os_allow_huge_pages(start, HUGE_PAGE, true);
-  uint64_t before = os_nanoseconds();
-  *(volatile char *)start = 0;
-  bool slow = os_nanoseconds() - before > SLOW_HUGE_PAGE_NS;
-  os_allow_huge_pages(start, HUGE_PAGE, false);
-  arena->huge_backoff = slow ? at_most(2 * arena->huge_backoff + 1, MAX_HUGE_PAUSE) : 0;
-  arena->huge_pause = arena->huge_backoff;
+  arena->huge_ns = spent;
+  arena->small_ns -= arena->small_ns / SMALL_NS_LIFE;
+  bool slow = spent > at_least(SLOW_HUGE_PAGE_NS, 2 * arena->small_ns);
+  arena->huge_pause = arena->huge_backoff =
+      slow ? at_most(2 * arena->huge_backoff + 1, MAX_HUGE_PAUSE) : 0;
 }
 
 static void bring_in(struct area *area, struct run run) {
   if (run_bytes(run) == HUGE_PAGE)
-    fault_huge_page(area->arena, page_at(area, run.first));
-  os_populate(page_at(area, run.first), run_bytes(run));
+    bring_in_huge(area->arena, page_at(area, run.first));
+  else
+    os_populate(page_at(area, run.first), run_bytes(run));
 }
 
 void prepare_ahead(struct area *area, uint32_t free, uint32_t free_end) {
