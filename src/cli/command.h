@@ -23,7 +23,6 @@ typedef struct command {
   unsigned min_operands;
   unsigned max_operands; /* 0 for any number */
   bool takes_program;    /* the first operand ends snug's own options */
-  bool works_in_place;   /* -o may name an operand */
   /* Called with the options parsed. `operands` ends in NULL. Returns the exit status. */
   int (*run)(char **operands);
 } command;

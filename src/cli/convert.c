@@ -27,6 +27,7 @@ static int run(char **operands) {
   g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
   if (!source)
     return STATUS_USAGE;
+  output_spare(NULL); /* a trace may be converted in place */
   if (!allocates(source))
     return fail("%s allocates nothing, and no stock driver reads such a trace", source->path);
   size_t changed = trace_write_for_driver(source, rules_option, file->stream);
@@ -47,6 +48,5 @@ const command convert_command = {
     .options = {rules_options, output_options},
     .min_operands = 1,
     .max_operands = 1,
-    .works_in_place = true,
     .run = run,
 };

@@ -2,7 +2,6 @@
 #include "cleanup.h"
 #include "command.h"
 #include "message.h"
-#include "output.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -66,7 +65,7 @@ static int invoke(const command *chosen, int argc, char **argv) {
     return fail_usage("expected %s", chosen->operands);
   if (chosen->max_operands && count > chosen->max_operands)
     return fail_usage("unexpected operand '%s'", operands[chosen->max_operands]);
-  return chosen->works_in_place || output_spares(operands) ? chosen->run(operands) : STATUS_USAGE;
+  return chosen->run(operands);
 }
 
 static int dispatch(int argc, char **argv) {

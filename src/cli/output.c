@@ -50,25 +50,26 @@ static int open_draft(output *self) {
   return g_mkstemp_full(self->draft, O_WRONLY | O_CLOEXEC, 0666);
 }
 
+static bool is_input;
+
+void output_spare(const char *input) {
+  struct stat target, source;
+  if (!input)
+    is_input = false;
+  else if (output_path && stat(output_path, &target) == 0 && S_ISREG(target.st_mode) &&
+           (g_str_equal(input, "-") ? fstat(STDIN_FILENO, &source) : stat(input, &source)) == 0)
+    is_input |= source.st_dev == target.st_dev && source.st_ino == target.st_ino;
+}
+
 static bool may_replace(const char *path) {
+  if (is_input) {
+    fail("%s is also an input; name another file with -o", output_path);
+    return false;
+  }
   if (output_force || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return true;
   fail("%s exists; --force overwrites it", path);
   return false;
-}
-
-bool output_spares(char **inputs) {
-  struct stat target, input;
-  if (!output_path || g_str_equal(output_path, "-") || stat(output_path, &target) != 0 ||
-      !S_ISREG(target.st_mode))
-    return true;
-  for (; *inputs; inputs++)
-    if (stat(*inputs, &input) == 0 && input.st_dev == target.st_dev &&
-        input.st_ino == target.st_ino) {
-      fail("-o would overwrite the input %s; name another file", *inputs);
-      return false;
-    }
-  return true;
 }
 
 static bool fail_to_write(const char *path) {

@@ -17,8 +17,9 @@ typedef struct output {
   char *draft; /* the temporary file beside `path`; NULL for a device, a pipe or stdout */
 } output;
 
-/* Whether -o names none of these files, by any path. If it does, prints so. */
-bool output_spares(char **inputs);
+/* Notes that the command reads this file, or standard input for "-". If -o names it too, by any
+ * path, it is not overwritten even with --force; NULL lifts that. */
+void output_spare(const char *input);
 
 /* A `path` of NULL or "-" is standard output, and one that ends in ".gz" is compressed. Refuses
  * a file that exists, unless --force was given. On failure, prints why and returns NULL. */

@@ -3,6 +3,7 @@
 #include "folder.h"
 #include "message.h"
 #include "option.h"
+#include "output.h"
 #include "paths.h"
 
 const lab_rules *rules_option;
@@ -30,6 +31,7 @@ static const char *likely_mistake(const char *path) {
 }
 
 static trace *read_with_notes(const char *path, GError **error) {
+  output_spare(path);
   progress("reading %s", path);
   trace *result = trace_read(path, error);
   progress_end();

@@ -42,13 +42,13 @@ TEST(overwrites_only_with_force) {
 }
 
 TEST(no_result_replaces_its_input) {
-  assert_shell("echo mine >mm.c; snug check mm.c -o ./mm.c --force || echo $?; cat mm.c", 0,
-               "2\nmine\n",
-               "snug check: error: -o would overwrite the input mm.c; name another file\n");
-  assert_shell("echo a 0 8 >t; ln -s t page; snug view -o page t || echo $?; cat t", 0,
+  assert_shell("echo mm_init >mm.c; snug check mm.c -o ./mm.c --force || echo $?; cat mm.c", 0,
+               "2\nmm_init\n",
+               "snug check: error: ./mm.c is also an input; name another file with -o\n");
+  assert_shell("echo a 0 8 >t; ln -s t page; snug view -o page --force - <t || echo $?; cat t", 0,
                "2\na 0 8\n",
-               "snug view: error: -o would overwrite the input t; name another file\n");
-  assert_shell("echo a 0 8 >t; snug convert --rules classic t -o t --force 2>&-; sed -n 5p t", 0,
+               "snug view: error: page is also an input; name another file with -o\n");
+  assert_shell("echo a 0 8 >t; snug convert --rules classic t -o t --force; sed -n 5p t", 0,
                "a 0 8\n", "");
 }
 

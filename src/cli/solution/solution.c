@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "cli/option.h"
+#include "cli/output.h"
 #include "cli/traces.h"
 
 #include <errno.h>
@@ -113,6 +114,7 @@ static bool has_32_bit_makefile(const char *path) {
 }
 
 solution *solution_open(const char *path, GError **error) {
+  output_spare(path);
   g_autofree char *text = read_source(path, error);
   if (!text)
     return NULL;
