@@ -77,11 +77,11 @@ static SNUG_HOT void *alloc_medium(struct request request) {
 static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed,
                                        bool is_growing) {
   struct request request = {bytes, alignment, zeroed, is_growing};
-  void *block =
-      is_medium(request) && medium_refill(tagged_size_for(bytes)) ? alloc_medium(request) : NULL;
-  if (block)
+  struct cache *cache = thread_cache();
+  void *block = NULL;
+  if (cache && is_medium(request) && medium_refill(cache, tagged_size_for(bytes)) &&
+      (block = alloc_medium(request)))
     return block;
-  thread_cache();
   if (alignment <= MAX_TAGGED && (bytes <= MAX_MEDIUM || !direct_suits(bytes, is_growing)))
     block = alloc_tagged(thread_arena(), request);
   else if (bytes <= MAX_REQUEST)

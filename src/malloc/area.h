@@ -46,6 +46,11 @@ enum purge {
   PURGE_AND_UNMAP
 };
 
+/* In bytes. The kernel refuses pages that are locked. */
+struct purged {
+  size_t returned, refused;
+};
+
 struct area {
   struct segment segment;
   uint32_t heads[BIN_COUNT];

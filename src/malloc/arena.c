@@ -100,43 +100,42 @@ bool arena_resize(void *pointer, uint32_t size, bool may_grow) {
   return tagged_size(pointer) >= size;
 }
 
-static size_t arena_purge(struct arena *arena, size_t bytes, enum purge what) {
-  size_t purged = 0;
+static void arena_purge(struct arena *arena, size_t bytes, enum purge what, struct purged *total) {
   arena_enter(arena);
-  for (struct area *area = arena->areas; area && purged < bytes; area = area->next) {
-    purged += pages_purge(area, ((bytes - purged - 1) >> os_page_shift) + 1, what) << os_page_shift;
+  for (struct area *area = arena->areas; area && total->returned < bytes; area = area->next) {
+    pages_purge(area, bytes, what, total);
     if (what == PURGE_AND_UNMAP)
       area_trim(area);
   }
   arena_tell(arena);
   lock_leave(&arena->lock);
-  return purged;
 }
 
 /* The arena with the most idle pages goes first, whoever uses it: its threads
  * may be asleep or gone. */
-size_t arenas_purge(size_t bytes, enum purge what) {
-  size_t idle[MAX_ARENAS], purged = 0;
+struct purged arenas_purge(size_t bytes, enum purge what) {
+  struct purged total = {0, 0};
+  size_t idle[MAX_ARENAS];
   unsigned count = arena_count;
   for (unsigned each = 0; each < count; each++) {
     arena_enter(&arenas[each]);
     idle[each] = arenas[each].idle;
     lock_leave(&arenas[each].lock);
   }
-  for (unsigned round = 0; round < count && purged < bytes; round++) {
+  for (unsigned round = 0; round < count && total.returned < bytes; round++) {
     unsigned most = 0;
     for (unsigned each = 1; each < count; each++)
       most = idle[each] > idle[most] ? each : most;
     if (idle[most])
-      purged += arena_purge(&arenas[most], bytes - purged, what);
+      arena_purge(&arenas[most], bytes, what, &total);
     idle[most] = 0;
   }
-  return purged;
+  return total;
 }
 
 size_t arenas_trim(void) {
-  size_t purged = 0;
+  struct purged total = {0, 0};
   for (unsigned each = 0; each < arena_count; each++)
-    purged += arena_purge(&arenas[each], SIZE_MAX, PURGE_AND_UNMAP);
-  return purged;
+    arena_purge(&arenas[each], SIZE_MAX, PURGE_AND_UNMAP, &total);
+  return total.returned;
 }

@@ -64,9 +64,9 @@ void arena_free(void *pointer);
 bool arena_holds(const void *pointer);
 bool arena_resize(void *pointer, uint32_t size, bool may_grow);
 
-/* With no lock held: returns about `bytes` of idle pages, and says how many went. */
-size_t arenas_purge(size_t bytes, enum purge what);
-/* The same for every idle page, and the address space of every top. */
+/* With no lock held: returns about `bytes` of idle pages. */
+struct purged arenas_purge(size_t bytes, enum purge what);
+/* The same for every idle page, and the address space of every top; gives the bytes returned. */
 size_t arenas_trim(void);
 
 #pragma GCC visibility pop

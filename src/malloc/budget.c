@@ -46,6 +46,10 @@ size_t budget_keep(void) {
          relaxed_load(&budget.used) / 8 * (swings ? SWINGING_EIGHTHS : KEEP_EIGHTHS);
 }
 
+bool budget_caches_are_full(void) {
+  return relaxed_load(&budget.cache_room) >= KEEP_BASE - KEEP_LEAST;
+}
+
 bool budget_could_keep_all(void) {
   return relaxed_load(&budget.used) + relaxed_load(&budget.idle) <= KEEP_BASE;
 }
@@ -55,7 +59,7 @@ static void purge_for_peak(size_t bytes, bool is_urgent) {
   /* Holes that are too small, or locked, are not tried again and again for nothing. */
   if (paid > now && (!is_urgent || relaxed_load(&budget.peak_purge_failed)))
     return;
-  size_t purged = arenas_purge(bytes, PURGE_HOLES);
+  size_t purged = arenas_purge(bytes, PURGE_HOLES).returned;
   relaxed_store(&budget.peak_purge_failed, purged < bytes / 2);
   if (paid <= now)
     relaxed_store(&budget.paid_until, now - at_most(now - paid, PEAK_SAVED_NS) +
@@ -63,24 +67,25 @@ static void purge_for_peak(size_t bytes, bool is_urgent) {
                                           (os_nanoseconds() - now) * PEAK_NS_PER_NS);
 }
 
-/* What the process has gained since the last purge shows how much of that was in vain. */
+/* What the process has regained since the last purge shows how much of it was in vain. */
 static void note_purge(size_t held) {
-  size_t before = relaxed_load(&budget.held_after_purge);
-  size_t gained = before ? held - at_most(held, before) : 0;
-  uint64_t until = relaxed_load(&budget.purged_at) + gained * NS_PER_BYTE;
+  size_t given = relaxed_load(&budget.given_back);
+  size_t regained = at_most(held - at_most(held, relaxed_load(&budget.held_after_purge)), given);
+  uint64_t until = relaxed_load(&budget.purged_at) + regained * NS_PER_BYTE;
+  relaxed_store(&budget.given_back, given - regained);
   relaxed_store(&budget.swings_until, at_least(until, relaxed_load(&budget.swings_until)));
   relaxed_store(&budget.purged_at, os_nanoseconds());
 }
 
 static void purge_excess(size_t used, size_t idle, size_t stuck) {
   note_purge(used + idle);
-  size_t keep = budget_keep() + stuck, purged = 0;
-  if (idle > keep) {
-    size_t bytes = idle - keep + PURGE_STEP;
-    if ((purged = arenas_purge(bytes, PURGE_ANY)) < bytes / 2)
-      relaxed_store(&budget.stuck, relaxed_load(&budget.idle));
-  }
-  relaxed_store(&budget.held_after_purge, used + idle - at_most(purged, idle));
+  size_t keep = budget_keep() + stuck, bytes = idle > keep ? idle - keep + PURGE_STEP : 0;
+  struct purged purged = bytes ? arenas_purge(bytes, PURGE_ANY) : (struct purged){0, 0};
+  /* A purge also falls short when another thread's came first. */
+  if (purged.returned < bytes / 2)
+    relaxed_store(&budget.stuck, purged.refused);
+  relaxed_add(&budget.given_back, purged.returned);
+  relaxed_store(&budget.held_after_purge, used + idle - at_most(purged.returned, idle));
 }
 
 void budget_enforce(void) {

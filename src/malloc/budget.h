@@ -11,16 +11,18 @@
 struct budget {
   _Alignas(128) _Atomic size_t used;
   _Atomic size_t idle;
-  _Atomic size_t cache_room; /* the most that the threads' caches could hold as they are */
-  _Atomic size_t peak;       /* of `used` */
+  _Atomic size_t peak; /* of `used` */
   _Atomic size_t peak_with_idle;
   _Atomic uint64_t paid_until; /* no purge for the sake of the peak before this time */
   _Atomic bool peak_purge_failed;
   /* The last time that too much was idle, and what was used or idle after it. */
   _Atomic uint64_t purged_at;
   _Atomic size_t held_after_purge;
+  _Atomic size_t given_back;     /* by such purges, and not regained */
   _Atomic uint64_t swings_until; /* a purge before this time keeps the larger share */
   _Atomic size_t stuck;          /* idle bytes that the kernel would not take, being locked */
+  /* About the most that the threads' caches could hold as they are. It changes seldom. */
+  _Alignas(128) _Atomic size_t cache_room;
 };
 
 extern struct budget budget;
@@ -38,6 +40,9 @@ void budget_add(size_t used, size_t idle);
 
 /* The most idle bytes that may be kept now. */
 size_t budget_keep(void);
+
+/* Whether the threads' caches have taken all that they may of the allowance. */
+bool budget_caches_are_full(void);
 
 /* Whether the heap is so small that all of it may be kept. */
 bool budget_could_keep_all(void);

@@ -54,10 +54,9 @@ static SNUG_COLD void stack_resize(struct cache *cache, size_t stack, size_t cap
  * and halves it if it must not be so large. */
 static SNUG_HOT void stack_adapt(struct cache *cache, size_t class) {
   size_t capacity = cache->capacity[class], held = capacity * class * ALIGNMENT;
-  size_t bytes = thread_share(STACK_BYTES);
-  if (capacity < MIN_STACK || (2 * capacity <= MAX_STACK && 2 * held <= bytes))
+  if (capacity < MIN_STACK || (2 * capacity <= MAX_STACK && 2 * held <= thread_growth(STACK_BYTES)))
     stack_resize(cache, class, at_least(2 * capacity, MIN_STACK));
-  else if (capacity > MIN_STACK && held > bytes)
+  else if (capacity > MIN_STACK && held > thread_share(STACK_BYTES))
     stack_resize(cache, class, capacity / 2);
 }
 

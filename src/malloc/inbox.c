@@ -11,7 +11,8 @@ struct inbox *inbox_of(const struct arena *arena) {
 void inbox_put(struct arena *arena, struct parcel parcel, size_t most) {
   struct inbox *inbox = inbox_of(arena);
   size_t count = relaxed_load(&inbox->count), bytes = relaxed_load(&inbox->bytes) + parcel.size;
-  if (bytes > most || count == INBOX_BLOCKS || !relaxed_load(&inbox->is_open)) {
+  if (cached_weight(bytes, count + 1) > most || count == INBOX_BLOCKS ||
+      !relaxed_load(&inbox->is_open)) {
     arena_release(arena, parcel.block);
     return;
   }
@@ -28,11 +29,11 @@ void inbox_clear(struct arena *arena) {
 /* The budget hears only of the most that an open inbox has held. */
 void inbox_leave(struct arena *arena) {
   struct inbox *inbox = inbox_of(arena);
-  size_t bytes =
-      relaxed_load(&inbox->is_open) ? at_least(relaxed_load(&inbox->bytes), inbox->told_bytes) : 0;
-  if (bytes != inbox->told_bytes) {
-    relaxed_add(&budget.cache_room, bytes - inbox->told_bytes);
-    inbox->told_bytes = bytes;
+  size_t weight = cached_weight(relaxed_load(&inbox->bytes), relaxed_load(&inbox->count));
+  weight = relaxed_load(&inbox->is_open) ? at_least(weight, inbox->told_weight) : 0;
+  if (weight != inbox->told_weight) {
+    relaxed_add(&budget.cache_room, weight - inbox->told_weight);
+    inbox->told_weight = weight;
   }
   arena_leave(arena);
 }

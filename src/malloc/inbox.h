@@ -10,13 +10,18 @@
 
 #pragma GCC visibility push(hidden)
 
+/* What a cached block counts for: alone among free ones, it keeps about a page more resident. */
+static SNUG_HOT size_t cached_weight(size_t size, size_t blocks) {
+  return size + (blocks << os_page_shift);
+}
+
 enum { INBOX_BLOCKS = 128 /* more: fewer blocks merged only to be cut again */ };
 
 /* Under its arena's lock; the atomic fields are also read without it, as hints. */
 struct inbox {
   _Alignas(128) _Atomic bool is_open; /* a thread of the arena has looked for a block here */
   _Atomic size_t count, bytes;
-  size_t told_bytes; /* as the budget knows them */
+  size_t told_weight; /* as the budget knows it */
   struct parcel {
     void *block;
     uint32_t size;
@@ -25,7 +30,7 @@ struct inbox {
 
 struct inbox *inbox_of(const struct arena *arena);
 
-/* With the lock held. A block that finds no room within `most` bytes is freed. */
+/* With the lock held. A block that finds no room within a weight of `most` is freed. */
 void inbox_put(struct arena *arena, struct parcel parcel, size_t most);
 /* The same, once the caller has taken all parcels. */
 void inbox_clear(struct arena *arena);

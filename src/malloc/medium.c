@@ -1,16 +1,14 @@
 /* How large a cache of medium blocks is, and its trips to the arenas. */
 #include "medium.h"
 
-#include "budget.h"
-#include "inbox.h"
 #include "threads.h"
 
 enum {
   /* More of each: fewer trips to an arena, for memory that only some threads can use. */
-  MEDIUM_BYTES = 1536 * 1024,
-  LEAVING_BYTES = 128 * 1024,
-  INBOX_BYTES = 512 * 1024,
-  ROOM_STEP = 64 * 1024,
+  MEDIUM_WEIGHT = 2048 * 1024,
+  LEAVING_WEIGHT = 192 * 1024,
+  INBOX_WEIGHT = 768 * 1024,
+  ROOM_STEP = 128 * 1024,
   /* After so many blocks found no room, those that take it up may be of sizes
    * that are no longer used, and all go back. */
   MEDIUM_REFUSALS = 256,
@@ -32,10 +30,10 @@ static SNUG_COLD void medium_create(struct cache *cache) {
 }
 
 /* NULL if the thread can have none. */
-static SNUG_HOT struct medium *own_medium(void) {
-  if (unlikely(!own_cache->medium) && thread_cache())
-    medium_create(own_cache);
-  return own_cache->medium;
+static SNUG_HOT struct medium *medium_of(struct cache *cache) {
+  if (cache && unlikely(!cache->medium))
+    medium_create(cache);
+  return cache ? cache->medium : NULL;
 }
 
 /* Nodes are first touched when they are needed. */
@@ -51,27 +49,27 @@ static SNUG_HOT bool has_spare_node(struct medium *medium) {
   return medium->spare;
 }
 
-/* Makes the room `wanted` or more, within a limit that may have fallen. */
-static SNUG_HOT void set_room(struct medium *medium, size_t wanted) {
-  size_t limit = ONLY_THREAD ? medium->lone.limit : thread_share(MEDIUM_BYTES);
-  size_t room = at_most(at_least(round_up(wanted, ROOM_STEP), medium->room), limit);
-  if (unlikely(room != medium->room)) {
-    relaxed_add(&budget.cache_room, room - medium->room);
-    medium->room = room;
-  }
+static void set_room(struct medium *medium, size_t room) {
+  relaxed_add(&budget.cache_room, room - medium->room);
+  medium->room = room;
 }
 
 /* For a block of the thread's own arena. Fails if there is no room. */
 static SNUG_HOT bool medium_keep(struct medium *medium, void *block, uint32_t size) {
-  size_t bytes = relaxed_load(&medium->bytes) + size;
-  set_room(medium, bytes);
-  if (bytes > medium->room || !has_spare_node(medium))
+  size_t weight = relaxed_load(&medium->weight) + cached_weight(size, 1);
+  if (weight > medium->room) {
+    size_t limit = ONLY_THREAD ? medium->lone.limit : thread_growth(MEDIUM_WEIGHT);
+    if (weight > limit)
+      return false;
+    set_room(medium, at_most(round_up(weight, ROOM_STEP), limit));
+  }
+  if (!has_spare_node(medium))
     return false;
   medium_enlist(medium, medium_list(medium, size), block, size);
   return true;
 }
 
-/* Empties a list, one arena at a time: into inboxes, up to `most` bytes in each. */
+/* Empties a list, one arena at a time: into inboxes, up to a weight of `most` in each. */
 static SNUG_APART void send_home(struct medium *medium, uint32_t *list, size_t most) {
   while (*list) {
     struct arena *arena = area_of(relaxed_load(&medium->nodes[*list].block))->arena;
@@ -91,7 +89,7 @@ static SNUG_APART void medium_flush(struct medium *medium) {
   for (size_t each = 0; each < MEDIUM_LISTS; each++)
     send_home(medium, &medium->lists[each], 0);
   send_home(medium, &medium->leaving, 0);
-  medium->leaving_bytes = 0;
+  medium->leaving_weight = 0;
 }
 
 /* For a block of another arena. Fails if there is no node. */
@@ -99,15 +97,15 @@ static SNUG_HOT bool medium_send(struct medium *medium, void *block, uint32_t si
   if (!has_spare_node(medium))
     return false;
   medium_enlist(medium, &medium->leaving, block, size);
-  if (unlikely((medium->leaving_bytes += size) > thread_share(LEAVING_BYTES))) {
-    send_home(medium, &medium->leaving, thread_share(INBOX_BYTES));
-    medium->leaving_bytes = 0;
+  if (unlikely((medium->leaving_weight += cached_weight(size, 1)) > thread_share(LEAVING_WEIGHT))) {
+    send_home(medium, &medium->leaving, thread_share(INBOX_WEIGHT));
+    medium->leaving_weight = 0;
   }
   return true;
 }
 
 SNUG_APART void medium_free_slowly(void *block, uint32_t size) {
-  struct medium *medium = own_medium();
+  struct medium *medium = medium_of(thread_cache());
   if (medium) {
     if (area_of(block)->arena == medium->arena ? medium_keep(medium, block, size)
                                                : medium_send(medium, block, size))
@@ -127,7 +125,7 @@ static void lone_adapt(struct medium *medium) {
     return;
   uint64_t now = os_nanoseconds();
   if (now - medium->lone.since < (uint64_t)REVERSALS_TIMED * NS_PER_REVERSAL)
-    medium->lone.limit = at_most(medium->lone.limit + ROOM_STEP, MEDIUM_BYTES);
+    medium->lone.limit = at_most(medium->lone.limit + ROOM_STEP, MEDIUM_WEIGHT);
   else
     medium->lone.limit = at_least(medium->lone.limit / 2, ROOM_STEP);
   medium->lone.since = now;
@@ -144,8 +142,8 @@ static SNUG_APART void collect(struct medium *medium) {
   inbox_leave(medium->arena);
 }
 
-bool medium_refill(uint32_t size) {
-  struct medium *medium = ONLY_THREAD ? own_cache->medium : own_medium();
+bool medium_refill(struct cache *cache, uint32_t size) {
+  struct medium *medium = ONLY_THREAD ? cache->medium : medium_of(cache);
   if (!medium)
     return false;
   const struct inbox *inbox = inbox_of(medium->arena);
@@ -155,12 +153,19 @@ bool medium_refill(uint32_t size) {
     collect(medium);
     return true;
   }
-  set_room(medium, 0);
+  if (unlikely(medium->room >=
+               2 * (ONLY_THREAD ? medium->lone.limit : thread_share(MEDIUM_WEIGHT)))) {
+    medium_flush(medium);
+    set_room(medium, 0);
+  }
   /* The new block will come back to this list, so one that did not suit makes way. Else
    * such blocks would pile up under it. */
   uint32_t *list = medium_list(medium, size);
-  if (*list)
-    arena_free(medium_unlist(medium, list));
+  if (*list) {
+    arena_enter(medium->arena);
+    arena_release(medium->arena, medium_unlist(medium, list));
+    arena_leave(medium->arena);
+  }
   return false;
 }
 
@@ -170,7 +175,7 @@ void medium_empty(void) {
     return;
   medium_flush(medium);
   inbox_close(medium->arena);
-  relaxed_add(&budget.cache_room, 0 - medium->room);
+  set_room(medium, 0);
   lock_take(&threads_lock);
   own_cache->medium = NULL;
   lock_leave(&threads_lock);
@@ -182,4 +187,11 @@ bool medium_holds(const struct medium *medium, const void *block) {
   while (each && relaxed_load(&medium->nodes[each].block) != block)
     each--;
   return each;
+}
+
+size_t medium_bytes(const struct medium *medium) {
+  size_t blocks = 0, weight = relaxed_load(&medium->weight);
+  for (size_t each = atomic_load_explicit(&medium->made, memory_order_acquire); each; each--)
+    blocks += relaxed_load(&medium->nodes[each].block) != NULL;
+  return weight - at_most(weight, cached_weight(0, blocks));
 }

@@ -8,6 +8,7 @@
 #ifndef SNUG_MEDIUM_H
 #define SNUG_MEDIUM_H
 
+#include "inbox.h"
 #include "slab.h"
 
 #pragma GCC visibility push(hidden)
@@ -28,11 +29,11 @@ struct medium_node {
 /* A list is the index of its first node. Node 0 ends every list, and has size 0. */
 struct medium {
   struct arena *arena;
-  _Atomic size_t bytes;
-  size_t room;          /* how many it may hold, as far as the budget has been told */
-  size_t leaving_bytes; /* the part of `bytes` on `leaving` */
-  size_t refusals;      /* of blocks, for want of room */
-  struct {              /* see lone_adapt */
+  _Atomic size_t weight; /* of all its blocks: see cached_weight */
+  size_t room;           /* the most that may be, as far as the budget has been told */
+  size_t leaving_weight; /* the part of `weight` on `leaving` */
+  size_t refusals;       /* of blocks, for want of room */
+  struct {               /* see lone_adapt */
     size_t limit, refusals, reversals;
     uint64_t since;
   } lone;
@@ -64,14 +65,14 @@ static SNUG_HOT void medium_enlist(struct medium *medium, uint32_t *list, void *
   struct medium_node *node = medium_move(medium, &medium->spare, list);
   relaxed_store(&node->block, block);
   node->size = size;
-  relaxed_store(&medium->bytes, relaxed_load(&medium->bytes) + size);
+  relaxed_store(&medium->weight, relaxed_load(&medium->weight) + cached_weight(size, 1));
 }
 
 static SNUG_HOT void *medium_unlist(struct medium *medium, uint32_t *list) {
   struct medium_node *node = medium_move(medium, list, &medium->spare);
   void *block = relaxed_load(&node->block);
   relaxed_store(&node->block, NULL);
-  relaxed_store(&medium->bytes, relaxed_load(&medium->bytes) - node->size);
+  relaxed_store(&medium->weight, relaxed_load(&medium->weight) - cached_weight(node->size, 1));
   return block;
 }
 
@@ -90,14 +91,16 @@ static SNUG_HOT void *medium_pop(struct medium *medium, uint32_t size, uintptr_t
   return block;
 }
 
+struct cache;
+
 /* For a request that found no block. Says if the cache may have more now. */
-bool medium_refill(uint32_t size);
+bool medium_refill(struct cache *cache, uint32_t size);
 void medium_free_slowly(void *block, uint32_t size);
 
 static SNUG_HOT void medium_free(struct medium *medium, void *block, uint32_t size) {
   *block_key_at(block) = block_key(block);
   if (medium && medium->spare && area_of(block)->arena == medium->arena &&
-      relaxed_load(&medium->bytes) + size <= medium->room)
+      relaxed_load(&medium->weight) + cached_weight(size, 1) <= medium->room)
     medium_enlist(medium, medium_list(medium, size), block, size);
   else
     medium_free_slowly(block, size);
@@ -106,6 +109,7 @@ static SNUG_HOT void medium_free(struct medium *medium, void *block, uint32_t si
 /* Frees this thread's cache of medium blocks, and closes its arena's inbox. */
 void medium_empty(void);
 
+size_t medium_bytes(const struct medium *medium);
 bool medium_holds(const struct medium *medium, const void *block);
 
 #pragma GCC visibility pop

@@ -42,31 +42,34 @@ static void purge_slab_map(struct area *area, struct run run) {
   }
 }
 
-static size_t purge_within(struct area *area, struct run rest, size_t pages, size_t least) {
-  size_t purged = 0;
-  while (purged < pages && area->idle_pages) {
+static void purge_within(struct area *area, struct run rest, size_t bytes, size_t least,
+                         struct purged *total) {
+  while (total->returned < bytes && area->idle_pages) {
     rest.end = find_last(area, rest, true);
     struct run run = {find_last(area, rest, false), rest.end};
     if (run.first == run.end)
       break;
     bool is_short = run_bytes(run) < least;
-    if (run.end - run.first > pages - purged && !is_short)
-      run.first = run.end - (uint32_t)(pages - purged);
+    if (run_bytes(run) > bytes - total->returned && !is_short)
+      run.first = run.end - page_up((uint32_t)(bytes - total->returned));
     rest.end = run.first;
-    if (is_short || !os_purge(page_at(area, run.first), run_bytes(run)))
+    if (is_short)
       continue;
+    if (!os_purge(page_at(area, run.first), run_bytes(run))) {
+      total->refused += run_bytes(run);
+      continue;
+    }
     set_idle(area, run, false);
-    purged += run.end - run.first;
+    total->returned += run_bytes(run);
     if (run_bytes(run) >= MIB)
       purge_slab_map(area, run);
   }
-  return purged;
 }
 
-size_t pages_purge(struct area *area, size_t pages, enum purge what) {
+void pages_purge(struct area *area, size_t bytes, enum purge what, struct purged *total) {
   struct run spared = what == PURGE_HOLES ? area->prepared : (struct run){0, 0};
   struct run above = {spared.end, page_down(area->segment.end)}, below = {0, spared.first};
   size_t least = what == PURGE_HOLES ? MIN_HOLE : 0;
-  size_t purged = purge_within(area, above, pages, least);
-  return purged + purge_within(area, below, pages - purged, least);
+  purge_within(area, above, bytes, least, total);
+  purge_within(area, below, bytes, least, total);
 }

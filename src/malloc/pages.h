@@ -20,8 +20,8 @@ void pages_lend(struct area *area, uint32_t start, uint32_t end);
 /* That block is now part of the free memory from `free` to `free_end`. */
 void pages_give(struct area *area, uint32_t block, uint32_t next, uint32_t free, uint32_t free_end);
 
-/* Gives up to `pages` idle pages back, the highest first; says how many went. */
-size_t pages_purge(struct area *area, size_t pages, enum purge what);
+/* Gives idle pages back, the highest first, until `total` has `bytes` returned. */
+void pages_purge(struct area *area, size_t bytes, enum purge what, struct purged *total);
 
 #pragma GCC visibility pop
 

@@ -121,7 +121,7 @@ size_t threads_trim(void) {
   return arenas_trim();
 }
 
-bool threads_have_cached(const void *block) {
+static bool caches_hold(const void *block) {
   bool found = false;
   lock_take(&threads_lock);
   for (const struct cache *cache = caches; cache; cache = cache->next) {
@@ -131,7 +131,12 @@ bool threads_have_cached(const void *block) {
         found |= __atomic_load_n(&cache->base[stack][each], __ATOMIC_RELAXED) == block;
   }
   lock_leave(&threads_lock);
-  return found || inbox_holds(block);
+  return found;
+}
+
+/* A block may move from a cache to its inbox, and on to another cache, meanwhile. */
+bool threads_have_cached(const void *block) {
+  return caches_hold(block) || inbox_holds(block) || caches_hold(block);
 }
 
 void threads_count(struct cached_totals *totals) {
@@ -141,7 +146,7 @@ void threads_count(struct cached_totals *totals) {
   for (const struct cache *cache = caches; cache; cache = cache->next) {
     for (size_t class = 1; class < CLASSES; class ++)
       totals->slots[class] += cache_count(cache, class) + relaxed_load(&cache->draining[class]);
-    totals->medium_bytes += cache->medium ? relaxed_load(&cache->medium->bytes) : 0;
+    totals->medium_bytes += cache->medium ? medium_bytes(cache->medium) : 0;
   }
   lock_leave(&threads_lock);
 }

@@ -3,6 +3,7 @@
 #ifndef SNUG_THREADS_H
 #define SNUG_THREADS_H
 
+#include "budget.h"
 #include "cache.h"
 
 #pragma GCC visibility push(hidden)
@@ -36,6 +37,14 @@ enum { FULL_CACHES = 6 };
 static SNUG_HOT size_t thread_share(size_t limit) {
   size_t caches = relaxed_load(&cache_total);
   return caches <= FULL_CACHES ? limit : limit * FULL_CACHES / caches;
+}
+
+/* How far a cache may grow now. Threads that sleep keep the larger shares that they had when there
+ * were fewer, so once the caches are full together, one gets only a part of its own. */
+enum { CROWDED_PART = 8 };
+
+static SNUG_HOT size_t thread_growth(size_t limit) {
+  return thread_share(limit) / (budget_caches_are_full() ? CROWDED_PART : 1);
 }
 
 /* Memory for the caches themselves, which the statistics do not count as live. */

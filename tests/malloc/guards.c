@@ -92,6 +92,46 @@ SCENARIO(a_double_free_of_another_arenas_block) {
   CHECK_AT_MOST(heap_stats().cached, 8 * KIB);
 }
 
+static _Atomic int stage;
+
+/* Spins, so that the two threads are on different cores. */
+static void wait_for_stage(int wanted) {
+  while (stage < wanted)
+    ;
+}
+
+static void *allocate_and_collect(void *delay) {
+  for (size_t each = 0; each < COUNT(medium_blocks); each++)
+    medium_blocks[each] = malloc(20 * KIB);
+  stage = 1;
+  wait_for_stage(2);
+  for (volatile size_t spin = 0; spin < (size_t)delay; spin++)
+    ;
+  CHECK(malloc(2 * KIB));
+  pause();
+  return NULL;
+}
+
+static void free_twice_during_collection(size_t delay) {
+  start_thread(allocate_and_collect, (void *)delay);
+  wait_for_stage(1);
+  for (size_t each = 0; each < 10; each++)
+    free(medium_blocks[COUNT(medium_blocks) - 1 - each]);
+  stage = 2;
+  free_must_abort((size_t)medium_blocks[COUNT(medium_blocks) - 3]);
+}
+
+/* A full cache makes the search for the block long enough for it to move meanwhile. */
+SCENARIO(a_double_free_while_the_block_leaves_its_inbox) {
+  static void *slots[20000];
+  for (size_t each = 0; each < COUNT(slots); each++)
+    slots[each] = malloc(16 + each % 25 * 16);
+  for (size_t each = 0; each < COUNT(slots); each++)
+    free(slots[each]);
+  for (size_t delay = 0; delay < 20000; delay += 200)
+    CHECK(passes_in_child(free_twice_during_collection, delay));
+}
+
 SCENARIO(a_live_block_that_holds_its_key_by_chance_keeps_it) {
   for (size_t size = 48; size <= 4 * KIB; size *= 64) {
     for (int each = 0; each < 100; each++)

@@ -141,6 +141,56 @@ SCENARIO(blocks_go_back_when_many_threads_free_them_and_sleep) {
   CHECK_AT_MOST(growth(), KEPT);
 }
 
+static pthread_barrier_t all_allocated;
+static size_t sharers;
+static bool in_turn;
+
+/* Allocates this thread's share of the plan, and frees it in random order. */
+static void *allocate_and_free_share(void *number) {
+  size_t share = count / sharers;
+  void **own = blocks + (size_t)number * share;
+  uint64_t state = (size_t)number;
+  for (size_t each = 0; each < share; each++) {
+    size_t size = least_size + random_next(&state) % (most_size - least_size + 1),
+           other = random_next(&state) % (each + 1);
+    own[each] = own[other];
+    own[other] = memset(malloc(size), 1, size);
+  }
+  if (!in_turn)
+    pthread_barrier_wait(&all_allocated);
+  for (size_t each = 0; each < share; each++)
+    free(own[each]);
+  return NULL;
+}
+
+static void check_sharers(size_t threads) {
+  pthread_barrier_init(&all_allocated, NULL, (unsigned)(sharers = threads));
+  for (size_t each = 0; each < (in_turn ? threads : 1); each++)
+    leave_to_sleepers(in_turn ? 1 : threads, allocate_and_free_share);
+  CHECK_AT_MOST(growth(), KEPT + (in_turn ? threads * 200 * KIB : 0));
+}
+
+SCENARIO(threads_that_purge_at_once_leave_no_more) {
+  plan(400 * MIB, 60 * KIB, 100 * KIB);
+  for (int round = 0; round < 4; round++)
+    CHECK(passes_in_child(check_sharers, 16));
+}
+
+/* How full the caches end depends on the count. */
+SCENARIO(scattered_medium_blocks_in_caches_pin_few_pages) {
+  for (size_t mib = 150; mib < 162; mib += 3) {
+    plan(mib * MIB, 1100, 1100);
+    CHECK(passes_in_child(check_sharers, 16));
+  }
+}
+
+SCENARIO(threads_that_start_in_turn_and_sleep_share_the_allowance) {
+  plan(100 * 4 * MIB, 2 * KIB, 32 * KIB);
+  in_turn = true;
+  check_sharers(100);
+  CHECK_AT_MOST(heap_stats().cached, 20 * MIB);
+}
+
 /* Each survivor keeps its own page and its slab's first. */
 SCENARIO(most_goes_back_around_one_survivor_in_1000) {
   plan(512 * MIB, 256, 256);
@@ -239,6 +289,18 @@ SCENARIO(a_heap_that_swings_quickly_keeps_its_pages) {
 
 SCENARIO(a_heap_that_swings_slowly_returns_them) {
   CHECK_AT_MOST(idle_after_swings(10000000000), 26 * MIB + 64 * MIB);
+}
+
+SCENARIO(growth_after_a_small_purge_is_no_swing) {
+  kernel_set_pace(200000000); /* between the times that 2 MiB and 256 MiB are given */
+  plan(26 * MIB, 64 * KIB, 64 * KIB);
+  allocate_all(NULL);
+  free_all(NULL);
+  plan(256 * MIB, 64 * KIB, 64 * KIB);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count / 2; each++)
+    free(blocks[each]);
+  CHECK_AT_MOST(heap_stats().idle, 26 * MIB + heap_stats().live / 2);
 }
 
 SCENARIO(a_heap_that_has_swung_goes_back_all_the_same) {

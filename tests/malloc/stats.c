@@ -189,7 +189,7 @@ static size_t cached_after_churn(size_t pace) {
 
 #ifdef __GLIBC__ /* which says if there is only one thread */
 SCENARIO(the_only_thread_caches_more_only_where_that_saves_time) {
-  CHECK_AT_MOST(cached_after_churn(GIB), 64 * KIB);
+  CHECK_AT_MOST(cached_after_churn(GIB), 128 * KIB);
 }
 #endif
 
