@@ -35,6 +35,8 @@ struct budget budget;
 void budget_add(size_t used, size_t idle) {
   size_t total = relaxed_add(&budget.used, used) + used;
   relaxed_add(&budget.idle, idle);
+  if ((ptrdiff_t)used > 0)
+    relaxed_add(&budget.taken, used);
   if (total > relaxed_load(&budget.peak))
     relaxed_store(&budget.peak, total);
 }
@@ -67,10 +69,13 @@ static void purge_for_peak(size_t bytes, bool is_urgent) {
                                           (os_nanoseconds() - now) * PEAK_NS_PER_NS);
 }
 
-/* What the process has regained since the last purge shows how much of it was in vain. */
+/* What the process has regained since the last purge shows how much of it was in vain. Frees
+ * alone can seem to gain, as they complete idle pages, so the memory in use must have grown too. */
 static void note_purge(size_t held) {
   size_t given = relaxed_load(&budget.given_back);
-  size_t regained = at_most(held - at_most(held, relaxed_load(&budget.held_after_purge)), given);
+  size_t gained = held - at_most(held, relaxed_load(&budget.held_after_purge));
+  size_t regained = at_most(at_most(gained, given),
+                            atomic_exchange_explicit(&budget.taken, 0, memory_order_relaxed));
   uint64_t until = relaxed_load(&budget.purged_at) + regained * NS_PER_BYTE;
   relaxed_store(&budget.given_back, given - regained);
   relaxed_store(&budget.swings_until, at_least(until, relaxed_load(&budget.swings_until)));

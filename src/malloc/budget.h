@@ -18,7 +18,8 @@ struct budget {
   /* The last time that too much was idle, and what was used or idle after it. */
   _Atomic uint64_t purged_at;
   _Atomic size_t held_after_purge;
-  _Atomic size_t given_back;     /* by such purges, and not regained */
+  _Atomic size_t taken;          /* all rises of `used` since then */
+  _Atomic size_t given_back;     /* by all such purges, and not regained */
   _Atomic uint64_t swings_until; /* a purge before this time keeps the larger share */
   _Atomic size_t stuck;          /* idle bytes that the kernel would not take, being locked */
   /* About the most that the threads' caches could hold as they are. It changes seldom. */

@@ -18,7 +18,8 @@ enum {
   CLOSE_SOME_BYTES = 128 * 1024,
   CLOSE_ALL_BYTES = 1024 * 1024,
   DRAIN_STACK = 32,
-  SCATTERED_RUN = 4 /* blocks are scattered if fewer than this in a row share a slab */
+  DRAIN_PAGE_BYTES = 256 * 1024, /* each of its blocks may pin a page, and pages may be large */
+  SCATTERED_RUN = 4              /* blocks are scattered if fewer than this in a row share a slab */
 };
 
 static void *const empty_stack[2];
@@ -96,7 +97,9 @@ static void drain_flush(struct cache *cache) {
 
 static bool drain_push(struct cache *cache, size_t class, void *block) {
   if (!cache->capacity[DRAIN])
-    stack_resize(cache, DRAIN, at_least(thread_share(DRAIN_STACK), 1));
+    stack_resize(
+        cache, DRAIN,
+        at_least(thread_share(at_most(DRAIN_STACK, DRAIN_PAGE_BYTES >> os_page_shift)), 1));
   else if (cache_count(cache, DRAIN) == cache->capacity[DRAIN])
     drain_flush(cache);
   return cache_drain(cache, class, block);
