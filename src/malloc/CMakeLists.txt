@@ -21,7 +21,8 @@ foreach(library snug_malloc snug_malloc_static)
   # Where gcc knows a bound on a size, its own memcpy is a string instruction, slower than the C
   # library's. A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
   target_compile_options(${library} PRIVATE
-    -fno-builtin -fno-plt -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition -falign-functions=64)
+    -fno-builtin -fno-plt -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition
+    -falign-functions=64)
   target_link_libraries(${library} PRIVATE Threads::Threads)
 endforeach()
 
