@@ -65,7 +65,8 @@ static double time_batches(size_t plan, size_t size) {
     apply(plans[plan].timed, blocks, count, size);
     spent += nanoseconds() - start;
     apply(plans[plan].after, blocks, count, size);
-  } while (++batches, nanoseconds() < deadline);
+    batches++;
+  } while (nanoseconds() < deadline);
   return (double)spent / (double)batches / (double)count;
 }
 

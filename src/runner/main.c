@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 
 job_request runner_request;
 job_outcome *runner_outcome;
@@ -178,20 +177,14 @@ static void discard_output(void) {
   close(sink);
 }
 
-static double read_clock(clockid_t clock) {
-  struct timespec time;
-  clock_gettime(clock, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static void measure(const trace *source) {
   uint64_t heap_size = mem_heapsize();
   discard_output();
   watchdog_allow_long_calls();
-  double start = read_clock(CLOCK_MONOTONIC), used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  double start = timing_clock(CLOCK_MONOTONIC), used = timing_clock(CLOCK_THREAD_CPUTIME_ID);
   runner_outcome->seconds = timing_measure(source, &bare, TIMING_BUDGET_SECONDS);
   runner_outcome->processor_share =
-      (read_clock(CLOCK_THREAD_CPUTIME_ID) - used) / (read_clock(CLOCK_MONOTONIC) - start);
+      (timing_clock(CLOCK_THREAD_CPUTIME_ID) - used) / (timing_clock(CLOCK_MONOTONIC) - start);
   if (runner_outcome->seconds.best == 0) {
     runner_outcome->fault.kind = REPLAY_NO_START;
     runner_finish(VERDICT_BAD_BLOCK);

@@ -3,7 +3,6 @@
 #include "../lab/memlib.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
   /* More samples find a quieter moment, and take longer on a short trace. */
@@ -12,9 +11,9 @@ enum {
   MIN_OPS_PER_SAMPLE = 2000,
 };
 
-static double now(void) {
+double timing_clock(clockid_t clock) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(clock, &time);
   return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
@@ -26,7 +25,7 @@ static double take_sample(const trace *source, const allocator *subject, void **
   for (size_t run = 0; run < runs; run++) {
     memset(blocks, 0, source->slot_count * sizeof *blocks);
     if (run == 0)
-      start = now();
+      start = timing_clock(CLOCK_MONOTONIC);
     mem_reset_brk();
     heap = subject->start(subject->settings);
     if (!heap)
@@ -36,7 +35,7 @@ static double take_sample(const trace *source, const allocator *subject, void **
     else
       allocator_run(subject, heap, source, blocks);
   }
-  double seconds = now() - start;
+  double seconds = timing_clock(CLOCK_MONOTONIC) - start;
   if (subject->stop)
     subject->stop(heap, blocks, source->slot_count);
   return seconds / (double)runs;
@@ -51,11 +50,11 @@ timing timing_measure(const trace *source, const allocator *subject, double budg
   void **blocks = malloc(source->slot_count * sizeof *blocks);
   if (!blocks)
     return (timing){0};
-  double samples[MAX_SAMPLES], deadline = now() + budget;
+  double samples[MAX_SAMPLES], deadline = timing_clock(CLOCK_MONOTONIC) + budget;
   size_t count = 0;
   do
     samples[count++] = take_sample(source, subject, blocks);
-  while (count < MAX_SAMPLES && now() < deadline);
+  while (count < MAX_SAMPLES && timing_clock(CLOCK_MONOTONIC) < deadline);
   free(blocks);
   qsort(samples, count, sizeof *samples, compare_seconds);
   return (timing){.best = samples[0], .median = samples[count / 2]};

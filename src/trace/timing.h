@@ -4,6 +4,8 @@
 
 #include "allocator.h"
 
+#include <time.h>
+
 /* How long to keep repeating a trace: longer steadies the figures and delays the table. */
 #define TIMING_BUDGET_SECONDS 0.03
 
@@ -17,5 +19,8 @@ typedef struct timing {
 /* Repeats the trace for about `budget` seconds, and at least once. Returns zeros if the allocator
  * does not start or memory runs out. */
 timing timing_measure(const trace *source, const allocator *subject, double budget);
+
+/* A reading of a clock, in seconds. */
+double timing_clock(clockid_t clock);
 
 #endif

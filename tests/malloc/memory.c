@@ -27,10 +27,14 @@ static size_t growth(void) {
   return resident > resident_before ? resident - resident_before : 0;
 }
 
+static size_t planned_size(uint64_t *state) {
+  return least_size + random_next(state) % (most_size - least_size + 1);
+}
+
 static void *allocate_all(void *unused) {
   uint64_t state = 1;
   for (size_t each = 0; each < count; each++) {
-    size_t size = least_size + random_next(&state) % (most_size - least_size + 1);
+    size_t size = planned_size(&state);
     CHECK(blocks[each] = malloc(size));
     memset(blocks[each], 1, size);
   }
@@ -151,8 +155,7 @@ static void *allocate_and_free_share(void *number) {
   void **own = blocks + (size_t)number * share;
   uint64_t state = (size_t)number;
   for (size_t each = 0; each < share; each++) {
-    size_t size = least_size + random_next(&state) % (most_size - least_size + 1),
-           other = random_next(&state) % (each + 1);
+    size_t size = planned_size(&state), other = random_next(&state) % (each + 1);
     own[each] = own[other];
     own[other] = memset(malloc(size), 1, size);
   }
