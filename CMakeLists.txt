@@ -18,6 +18,7 @@ option(SNUG_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
 cmake_dependent_option(SNUG_INSTALL "Install snug with the project that embeds it" OFF
                        "NOT PROJECT_IS_TOP_LEVEL" ON)
 option(SNUG_SANITIZE "Build with ASan and UBSan" OFF)
+option(SNUG_CHECKED "Build the allocators with their assertions and checkers" OFF)
 option(SNUG_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)

@@ -70,12 +70,13 @@ class Track:
             for row in results["glibc"][0]
         }
 
+    def figures_of(
+        self, environment: Environment, program: str, *arguments: str
+    ) -> dict[str, float]:
+        """What one run of a micro-benchmark prints."""
+        text = output_of([f"{self.build}/bench/bench_{program}", *arguments], environment)
+        pairs = (line.split("\t") for line in text.splitlines())
+        return {label: float(number) for label, number in pairs}
+
     def self_timed(self, program: str, *arguments: str) -> Figures:
-        """The figures that a micro-benchmark prints."""
-
-        def measure(environment: Environment) -> dict[str, float]:
-            text = output_of([f"{self.build}/bench/bench_{program}", *arguments], environment)
-            pairs = (line.split("\t") for line in text.splitlines())
-            return {label: float(number) for label, number in pairs}
-
-        return self.medians(measure)
+        return self.medians(lambda environment: self.figures_of(environment, program, *arguments))

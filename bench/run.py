@@ -4,6 +4,7 @@
 import json
 import os
 import platform
+import random
 import re
 import signal
 import statistics
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import chart
 import redis_churn
+import search
 import workloads
 from racing import Figures, Track, output_of
 from tables import mean_ratios, number, plain_table, ratio_table, table
@@ -81,6 +83,12 @@ def redis(track: Track, options: Namespace) -> str:
     sizes = ", ".join(map(str, redis_churn.VALUE_SIZES))
     caption = f"{redis_churn.KEYS:,} keys are overwritten with values of {sizes} bytes in turn."
     return plain_table(caption, track.medians(partial(redis_churn.measure, track.scratch)))
+
+
+def invented(track: Track, options: Namespace) -> str:
+    """Made-up programs on which snug does worst against glibc"""
+    first = random.randrange(10**9) if options.seed is None else options.seed
+    return search.report(track, range(first, first + options.programs))
 
 
 def pattern_commands(track: Track, *patterns: str) -> dict[str, list[str]]:
@@ -201,7 +209,7 @@ def strategies(track: Track, options: Namespace) -> str:
 SECTIONS: dict[str, Callable[[Track, Namespace], str]] = {
     section.__name__.replace("_", "-"): section
     for section in [machine, programs, tools, redis, patterns, threads, start_up, calls, latency]
-    + [scaling, region, strategies]
+    + [scaling, invented, region, strategies]
 }
 
 
@@ -224,6 +232,8 @@ def parse_options() -> Namespace:
     add("--runs", type=int, default=5, metavar="N", help="per figure (default: 5)")
     add("--warmup", type=int, default=1, metavar="N", help="runs of a command before those")
     add("--max-blocks", type=int, default=10**8, metavar="N", help="where scaling stops")
+    add("--programs", type=int, default=500, metavar="N", help="to make up (default: 500)")
+    add("--seed", type=int, metavar="N", help="of the first such program (default: a fresh one)")
     add("--traces", type=Path, action="append", metavar="DIR", help="a set; by default, snug's own")
     add("--tlsf", type=Path, metavar="DIR", help="holds tlsf.c; the build remembers it")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="built with the tests")

@@ -5,10 +5,14 @@
 #define SNUG_BENCH_LOAD_H
 
 #include <err.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
+
+#define MIB ((size_t)1 << 20)
 
 static inline int64_t nanoseconds(void) {
   struct timespec time;
@@ -62,6 +66,44 @@ static inline void churn(void **table, size_t count, size_t times, unsigned octa
     free(*slot);
     *slot = new_block(draw_size(seed, octaves));
   }
+}
+
+/* Memory for a benchmark's own tables, the same under every allocator. */
+static inline void *outside_heap(size_t bytes) {
+  void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    err(EXIT_FAILURE, "no memory for a table");
+  return memory;
+}
+
+/* Runs `work` in so many threads, each with its number. If that is one, it is the caller. */
+static inline void run_threads(size_t count, void *(*work)(void *number)) {
+  if (count == 1) {
+    work(NULL);
+    return;
+  }
+  pthread_t *threads = outside_heap(count * sizeof *threads);
+  for (size_t i = 0; i < count; i++)
+    if (pthread_create(&threads[i], NULL, work, (void *)i) != 0)
+      errx(EXIT_FAILURE, "cannot start a thread");
+  for (size_t i = 0; i < count; i++)
+    pthread_join(threads[i], NULL);
+}
+
+/* Prints the process's CPU time so far, and its peak RSS in units of so many bytes. getrusage would
+ * give the parent's peak, if that was higher. */
+static inline void print_cost(size_t unit) {
+  struct timespec time;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  printf("seconds\t%f\n", (double)time.tv_sec + (double)time.tv_nsec / 1e9);
+  FILE *status = fopen("/proc/self/status", "r");
+  if (!status)
+    err(EXIT_FAILURE, "cannot read /proc/self/status");
+  size_t kib = 0;
+  for (char line[256]; fgets(line, sizeof line, status);)
+    if (sscanf(line, "VmHWM: %zu", &kib) == 1)
+      printf("memory\t%f\n", (double)kib * 1024 / (double)unit);
+  fclose(status);
 }
 
 #endif

@@ -2,7 +2,6 @@
  * to time. */
 #include "load.h"
 
-#include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
 
@@ -75,15 +74,6 @@ static void phases(void) {
     free_table(table, count);
   }
   free_table(survivors, survived);
-}
-
-static void run_threads(size_t count, void *(*work)(void *number)) {
-  pthread_t threads[MAX_THREADS];
-  for (size_t i = 0; i < count; i++)
-    if (pthread_create(&threads[i], NULL, work, (void *)i) != 0)
-      errx(EXIT_FAILURE, "cannot start a thread");
-  for (size_t i = 0; i < count; i++)
-    pthread_join(threads[i], NULL);
 }
 
 static void *churn_alone(void *number) {

@@ -1,29 +1,41 @@
 find_package(Threads REQUIRED)
 
-set(sources os.c lock.c report.c settings.c area.c pages.c prepare.c arena.c budget.c slab.c direct.c
-            inbox.c medium.c cache.c threads.c alloc.c malloc.c stats.c)
+# In the order of the layers: each file uses only those before it. syscall.c is the lowest.
+set(sources os.c report.c lock.c settings.c usage.c direct.c area.c pages.c tagged.c slab.c mixed.c
+            quick.c arena.c blocks.c cache.c fork.c threads.c alloc.c malloc.c stats.c)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(SNUG_MALLOC_SOURCES ${sources} PARENT_SCOPE)
 
-# A static program keeps the C++ runtime's own operators, which call malloc.
-add_library(snug_malloc SHARED ${sources} new.c)
-add_library(snug_malloc_static STATIC ${sources})
-add_library(snug::malloc ALIAS snug_malloc)
-add_library(snug::malloc_static ALIAS snug_malloc_static)
-
-foreach(library snug_malloc snug_malloc_static)
-  string(REPLACE snug_ "" export_name ${library})
+# snug_malloc_options(TARGET CHECKED): how every build of the drop-in is compiled.
+function(snug_malloc_options library checked)
   # One object, so that calls are inlined across files and a static link takes all or nothing.
   set_target_properties(${library} PROPERTIES
-    OUTPUT_NAME snugmalloc EXPORT_NAME ${export_name} C_VISIBILITY_PRESET hidden
-    POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
+  if(checked)
+    target_compile_definitions(${library} PRIVATE SNUG_CHECKED)
+    target_sources(${library} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.c)
+  endif()
   # Where gcc knows a bound on a size, its own memcpy is a string instruction, slower than the C
   # library's. A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
   target_compile_options(${library} PRIVATE
     -fno-builtin -fno-plt -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition
     -falign-functions=64)
   target_link_libraries(${library} PRIVATE Threads::Threads)
+endfunction()
+
+# A static program keeps the C++ runtime's own operators, which call malloc.
+add_library(snug_malloc SHARED syscall.c ${sources} new.c)
+add_library(snug_malloc_static STATIC syscall.c ${sources})
+add_library(snug::malloc ALIAS snug_malloc)
+add_library(snug::malloc_static ALIAS snug_malloc_static)
+
+foreach(library snug_malloc snug_malloc_static)
+  string(REPLACE snug_ "" export_name ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME snugmalloc EXPORT_NAME ${export_name})
+  snug_malloc_options(${library} ${SNUG_CHECKED})
 endforeach()
 
 set_target_properties(snug_malloc PROPERTIES VERSION ${PROJECT_VERSION}
@@ -43,7 +55,7 @@ add_custom_command(TARGET snug_malloc_static POST_BUILD
 
 # Never built: it tells clang-tidy and editors how to compile each file alone.
 if(CMAKE_EXPORT_COMPILE_COMMANDS)
-  add_library(snug_malloc_files OBJECT EXCLUDE_FROM_ALL ${sources} new.c)
+  add_library(snug_malloc_files OBJECT EXCLUDE_FROM_ALL syscall.c ${sources} new.c check.c)
   target_include_directories(snug_malloc_files PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_compile_definitions(snug_malloc_files PRIVATE _GNU_SOURCE)
+  target_compile_definitions(snug_malloc_files PRIVATE _GNU_SOURCE SNUG_CHECKED)
 endif()

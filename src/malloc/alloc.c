@@ -1,210 +1,252 @@
 #include "alloc.h"
 
 #include "direct.h"
-#include "prepare.h"
-#include "report.h"
 #include "threads.h"
 
 #include <errno.h>
 
-/* Linux maps nothing larger, so such a request must not cost the caches and idle pages. */
+/* Linux maps nothing larger, so such a request must not cost the caches and dirty pages. */
 #define MAX_REQUEST ((size_t)1 << 48)
 
-/* A call to memcpy costs more than a copy this short. */
-enum { SHORT_COPY = 4 * ALIGNMENT };
-
-struct request {
-  size_t bytes, alignment;
-  bool zeroed;
-  bool is_growing; /* for a block that realloc moves */
+enum {
+  SHORT_COPY = 4 * ALIGNMENT, /* a call to memcpy costs more than a copy this short */
+  LARGE_FREE = 8              /* the free of a block over MAX_SLOT counts as so many small ones */
 };
 
-/* Clears all of a tagged block but the pages that are known to be zeros. */
-static void zero_block(char *block, size_t bytes, const struct cut *cut) {
-  char *end = block + bytes;
-  char *pages = (char *)round_up((uintptr_t)block + LINK_BYTES, os_page());
-  char *pages_end = (char *)((uintptr_t)(end - TAG_BYTES) & ~(os_page() - 1));
-  if (!cut->dirty || pages >= pages_end) {
-    memset(block, 0, bytes);
-    return;
-  }
-  memset(block, 0, (size_t)(pages - block));
-  memset(cut->dirty, 0, (size_t)(cut->dirty_end - cut->dirty));
-  memset(pages_end, 0, (size_t)(end - pages_end));
+static SNUG_HOT bool is_zeros(const char *start, size_t size) {
+  return !*start && !memcmp(start, start + 1, size - 1);
 }
 
-static SNUG_HOT void *alloc_tagged(struct arena *arena, struct request request) {
-  struct cut cut = {.size = tagged_size_for(request.bytes),
-                    .zeroed = request.zeroed && request.bytes > DENSE_BLOCK,
-                    .alignment = request.alignment > ALIGNMENT ? (uint32_t)request.alignment : 0};
-  void *block = arena_alloc(arena, &cut);
-  if (!block)
-    return NULL;
-  *block_key_at(block) = 0;
-  if (request.zeroed)
-    zero_block(block, request.bytes, &cut);
+/* memcpy, or memset to 0 if `from` is NULL. In a large block it passes over the frames that are and
+ * stay zeros. Reading a page does not make it resident, so a sparse block stays sparse. */
+static void copy_sparsely(char *to, const char *from, size_t size) {
+  for (size_t done = 0, at = size < MIN_DIRECT ? size : 0, step; done < size; at += step) {
+    step = at_most(FRAME - (uintptr_t)(to + at) % FRAME, size - at);
+    if (step && ((from && !is_zeros(from + at, step)) || !is_zeros(to + at, step)))
+      continue;
+    (void)(from ? memcpy(to + done, from + done, at - done) : memset(to + done, 0, at - done));
+    done = at + step;
+  }
+}
+
+/* Pages that were clean are zeros already, but for the key. */
+static void *zero_block(char *block, const struct request *request) {
+  size_t start = area_offset(block), end = start + request->bytes;
+  struct span whole = {round_up(start, os_page), round_down(end, os_page)};
+  if (whole.start >= whole.end)
+    return memset(block, 0, request->bytes);
+  struct span dirty = request->committed.end ? request->committed : whole;
+  memset(block, 0, whole.start - start);
+  copy_sparsely(area_at(area_of(block), dirty.start), NULL,
+                excess(at_most(dirty.end, whole.end), dirty.start));
+  memset(area_at(area_of(block), whole.end), 0, end - whole.end);
   return block;
 }
 
-/* Memory may be tied up in this thread's cache, in address space that is mapped
- * and free, or in another arena; and a slab may not fit where one block does. */
-static SNUG_COLD void *alloc_at_last(struct request request) {
+static SNUG_HOT void *hand_out(void *block, const struct request *request) {
+  block_clear_key(block);
+  return request->is_zeroed ? zero_block(block, request) : block;
+}
+
+static bool fits_arena(const struct request *request) {
+  return request->bytes <= MAX_TAGGED && request->alignment <= MAX_TAGGED;
+}
+
+static void *alloc_in(struct arena *arena, struct request *request) {
   void *block = NULL;
-  if (request.bytes <= MAX_REQUEST) {
-    threads_trim();
-    bool fits_arena = request.bytes <= MAX_TAGGED && request.alignment <= MAX_TAGGED;
-    for (unsigned each = 0; fits_arena && !block && each < arena_count; each++)
-      block = alloc_tagged(&arenas[(own_arena + each) % arena_count], request);
-    if (!block)
-      block = direct_alloc(request.bytes, request.alignment);
+  return blocks_take(arena, request, &block + 1, 1) ? hand_out(block, request) : NULL;
+}
+
+static void make_room_for_direct(size_t bytes) {
+  if (usage_allows(bytes))
+    arenas_make_room(thread_arena(), bytes, direct_would_peak(bytes));
+}
+
+static void *alloc_direct(const struct request *request) {
+  make_room_for_direct(request->bytes);
+  return direct_alloc(request->bytes, request->alignment, request->is_zeroed);
+}
+
+/* Memory or address space may be tied up in this thread's cache, or in any arena. */
+static SNUG_COLD void release_all(void) {
+  if (thread_cache())
+    cache_empty(own_cache);
+  arenas_trim(0);
+}
+
+static SNUG_COLD void *alloc_at_last(struct request *request) {
+  void *block = NULL;
+  if (request->bytes <= MAX_REQUEST) {
+    release_all();
+    if (direct_suits(request->bytes))
+      block = alloc_direct(request);
+    for (size_t each = 0; fits_arena(request) && !block && each < arena_count; each++)
+      block = alloc_in(&arenas[each], request);
+    block = block ? block : alloc_direct(request);
   }
   if (!block)
     errno = ENOMEM;
   return block;
 }
 
-static SNUG_HOT bool is_medium(struct request request) {
-  return request.bytes - MAX_SLOT - 1 < MAX_MEDIUM - TAG_BYTES - MAX_SLOT;
-}
-
-static SNUG_HOT void *alloc_medium(struct request request) {
-  void *block = medium_pop(own_cache->medium, tagged_size_for(request.bytes),
-                           request.alignment > ALIGNMENT ? request.alignment - 1 : 0);
-  return block && request.zeroed ? memset(block, 0, request.bytes) : block;
-}
-
-/* The request comes in pieces, so that it stays in registers. */
-static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool zeroed,
-                                       bool is_growing) {
-  struct request request = {bytes, alignment, zeroed, is_growing};
-  struct cache *cache = thread_cache();
+/* Any request, past the thread's cache and the quick lists. */
+static SNUG_APART void *alloc_uncached(struct arena *arena, struct request request) {
   void *block = NULL;
-  if (cache && is_medium(request) && medium_refill(cache, tagged_size_for(bytes)) &&
-      (block = alloc_medium(request)))
-    return block;
-  if (alignment <= MAX_TAGGED && (bytes <= MAX_MEDIUM || !direct_suits(bytes, is_growing)))
-    block = alloc_tagged(thread_arena(), request);
-  else if (bytes <= MAX_REQUEST)
-    block = direct_alloc(bytes, alignment);
-  return block ? block : alloc_at_last(request);
+  if (fits_arena(&request) && !direct_suits(request.bytes))
+    block = alloc_in(arena, &request);
+  else if (request.bytes <= MAX_REQUEST)
+    block = alloc_direct(&request);
+  return block ? block : alloc_at_last(&request);
 }
 
 static SNUG_HOT void *alloc_large(struct request request) {
-  void *block = is_medium(request) ? alloc_medium(request) : NULL;
-  return block
-             ? block
-             : alloc_uncached(request.bytes, request.alignment, request.zeroed, request.is_growing);
+  struct arena *arena = thread_arena();
+  if (request.bytes <= RETAIN_BASE && relaxed_load(&arena->quick.bytes)) {
+    arena_enter(arena);
+    void *block = quick_pop(&arena->quick, request.bytes, request.alignment);
+    arena_leave_after_pop(arena);
+    if (block)
+      return hand_out(block, &request);
+  }
+  return alloc_uncached(arena, request);
 }
 
-static SNUG_APART void *alloc_slot(struct request request) {
-  size_t class = class_for(at_least(request.bytes, 1));
+static SNUG_APART void *alloc_small(size_t bytes) {
+  size_t class = class_for(at_least(bytes, 1));
+  struct cache *cache = thread_cache();
   void *block = cache_pop(own_cache, class);
-  if (!block)
-    block = cache_alloc_slot(class);
-  return block ? block : alloc_at_last(request);
+  if (!block && cache) {
+    cache_refill(cache, class);
+    block = cache_pop(cache, class);
+  }
+  struct request request = {.bytes = bytes, .alignment = ALIGNMENT};
+  return block ? block : alloc_uncached(cache ? cache->arena : arenas, request);
 }
 
 SNUG_APART void *alloc_slowly(size_t bytes) {
-  struct request request = {.bytes = bytes};
-  return bytes <= MAX_SLOT ? alloc_slot(request) : alloc_large(request);
+  return bytes <= MAX_SLOT ? alloc_small(bytes)
+                           : alloc_large((struct request){.bytes = bytes, .alignment = ALIGNMENT});
 }
 
+/* A slot of a uniform slab has the alignment of its size; a cached block of another kind may not.
+ */
 void *alloc_aligned(size_t bytes, size_t alignment) {
-  struct request request = {.bytes = bytes, .alignment = alignment};
-  if (bytes > MAX_SLOT || alignment > MAX_SLOT)
+  struct request request = {.bytes = bytes, .alignment = at_least(alignment, ALIGNMENT)};
+  if (bytes > MAX_SLOT)
     return alloc_large(request);
-  request.bytes = round_up(at_least(bytes, 1), alignment);
-  void *block = alloc_cached(request.bytes);
-  return block ? block : alloc_slot(request);
+  if (alignment <= MAX_SLOT) {
+    request.bytes = round_up(at_least(bytes, 1), request.alignment);
+    void *block = alloc_block(request.bytes);
+    if (!unlikely((uintptr_t)block & (alignment - 1)))
+      return block;
+    free_block(block);
+  }
+  return alloc_uncached(thread_arena(), request);
 }
 
 void *alloc_zeroed(size_t bytes) {
   if (bytes > MAX_SLOT)
-    return alloc_large((struct request){.bytes = bytes, .zeroed = true});
+    return alloc_large((struct request){bytes, ALIGNMENT, .is_zeroed = true});
   void *block = alloc_block(bytes);
   return block ? memset(block, 0, bytes) : NULL;
 }
 
-/* A live block can hold its key by chance, so the key alone convicts nobody. */
-static SNUG_COLD void confirm_live(const void *block) {
-  if (threads_have_cached(block) ||
-      (slab_entry(block) ? slab_slot_is_free(block) : !arena_holds(block)))
-    report_misuse(SNUG_DOUBLE_FREE, block);
+static SNUG_HOT bool is_direct(const void *pointer) {
+  return !in_area(pointer) || ((uintptr_t)pointer % FRAME == 0 &&
+                               !area_is_mapped(area_of(pointer), area_offset(pointer)));
 }
 
-/* The usable size of a block in the heap, after the checks that need no lock. */
-static SNUG_HOT size_t checked_usable(const void *block, uint32_t entry) {
-  const struct area *area = area_of(block);
-  uint32_t offset = area_offset(block);
-  if (unlikely(entry ? !entry_has_slot(entry, block, class_reciprocal)
-                     : offset % ALIGNMENT || offset < area->segment.first))
-    report_misuse(entry && entry_has_slot(entry - LENT_FRAME, block, class_reciprocal)
-                      ? SNUG_DOUBLE_FREE
-                      : SNUG_INVALID_POINTER,
-                  block);
+static SNUG_HOT size_t size_by_entry(const void *block, uint32_t entry) {
+  if (!entry)
+    return tagged_usable(tagged_checked_size(block));
+  if (entry_is_mixed(entry))
+    return mixed_checked_size(block, entry);
+  if (unlikely(!entry_has_slot(entry, block, class_reciprocal)))
+    report_misuse(SNUG_INVALID_POINTER, block);
+  return entry_class(entry) * ALIGNMENT;
+}
+
+/* A live block can hold its key by chance, so the key alone convicts nobody. A free block may move
+ * from a cache to its arena, or back, during the search. */
+static SNUG_COLD void confirm_live(const void *block) {
+  thread_cache();
+  if (caches_hold(block) || blocks_is_free(block) || caches_hold(block))
+    report_misuse(SNUG_DOUBLE_FREE, block);
+  size_by_entry(block, slab_entry(block));
+}
+
+/* The usable size of a block in an area, after the checks that need no lock. */
+static SNUG_HOT size_t checked_usable(const void *block) {
+  size_t usable = size_by_entry(block, slab_entry(block));
   if (unlikely(block_has_key(block)))
     confirm_live(block);
-  if (entry)
-    return entry_class(entry) * ALIGNMENT;
-  uint32_t size = tagged_size(block);
-  if (unlikely(size % ALIGNMENT || size > relaxed_load(&area->mapped) - offset))
-    report_misuse(SNUG_CORRUPT_HEAP, block);
-  if (unlikely(!size || !block_is_used_unlocked(&area->segment, offset)))
-    report_misuse(SNUG_DOUBLE_FREE, block);
-  return size - TAG_BYTES;
+  return usable;
+}
+
+/* A block that was aligned beyond any slot is not cached: it would keep the gap around it. */
+static SNUG_HOT void free_small(struct cache *cache, void *block, size_t class) {
+  bool is_cached = cache && ((uintptr_t)block % (2 * MAX_SLOT) || entry_class(slab_entry(block)));
+  if (is_cached && unlikely(relaxed_load(&cache->top[class]) == cache->limit[class]))
+    cache_make_room(cache, class);
+  if (unlikely(!is_cached || !cache_push(cache, class, block)))
+    blocks_give(&(void *){block_set_key(block)}, 1);
 }
 
 SNUG_APART void free_slowly(void *pointer) {
-  if (!in_heap(pointer)) {
+  struct cache *cache = thread_cache();
+  size_t usable = SIZE_MAX;
+  if (unlikely(is_direct(pointer)))
     direct_free(pointer);
-    return;
-  }
-  uint32_t entry = slab_entry(pointer);
-  size_t size = checked_usable(pointer, entry) + TAG_BYTES;
-  if (entry)
-    cache_free_slot(entry_class(entry), pointer);
-  else if (size > MAX_SLOT && size <= MAX_MEDIUM)
-    medium_free(own_cache->medium, pointer, (uint32_t)size);
+  else if ((usable = checked_usable(pointer)) > MAX_SLOT)
+    blocks_give_large(cache ? cache->arena : arenas, pointer, usable);
   else
-    arena_free(pointer);
+    free_small(cache, pointer, usable / ALIGNMENT);
+  if (cache)
+    cache_count_frees(cache, usable > MAX_SLOT ? LARGE_FREE : 1);
 }
 
 size_t alloc_usable(const void *pointer) {
-  return in_heap(pointer) ? checked_usable(pointer, slab_entry(pointer)) : direct_size(pointer);
+  thread_cache();
+  return is_direct(pointer) ? direct_size(pointer) : checked_usable(pointer);
 }
 
 /* Moves a block that has `usable` bytes. One that shrinks can always stay. */
 static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
-  void *block = bytes <= MAX_SLOT
-                    ? alloc_block(bytes)
-                    : alloc_large((struct request){.bytes = bytes, .is_growing = bytes > usable});
+  struct request creeping = {bytes, ALIGNMENT, .is_creeping = true};
+  void *block = bytes > MAX_SLOT && bytes - usable < usable / 4
+                    ? alloc_uncached(thread_arena(), creeping)
+                    : alloc_block(bytes);
   if (unlikely(!block))
     return bytes <= usable ? pointer : NULL;
-  memcpy(block, pointer, at_most(usable, bytes));
+  copy_sparsely(block, pointer, at_most(usable, bytes));
   free_block(pointer);
   return block;
 }
 
-static SNUG_APART void *resize_large(void *pointer, size_t bytes) {
-  size_t usable = alloc_usable(pointer);
-  if (bytes <= usable && usable - bytes < usable / 16)
-    return pointer;
-  if (bytes > MAX_SLOT && bytes <= MAX_REQUEST) {
-    if (!in_heap(pointer)) {
-      void *block = bytes > MAX_MEDIUM ? direct_resize(pointer, bytes) : NULL;
-      if (block)
-        return block;
-    } else if (bytes <= MAX_TAGGED &&
-               arena_resize(pointer, tagged_size_for(bytes), !direct_suits(bytes, true))) {
-      return pointer;
-    }
-  }
-  return move_block(pointer, usable, bytes);
+static void *resize_direct(void *pointer, size_t usable, size_t bytes) {
+  if (bytes > usable)
+    make_room_for_direct(bytes - usable);
+  void *block = direct_resize(pointer, bytes);
+  if (block)
+    return block;
+  release_all();
+  return direct_resize(pointer, bytes);
 }
 
-/* For a slot that seems to be misused. If it is not, it can move like any block. */
-static SNUG_COLD void *resize_suspect(void *pointer, size_t bytes) {
-  return move_block(pointer, alloc_usable(pointer), bytes);
+/* Any block but a sound slot of a uniform slab. */
+static SNUG_APART void *resize_slowly(void *pointer, size_t bytes) {
+  size_t usable = alloc_usable(pointer);
+  if (bytes <= usable && usable - bytes < at_least(usable / 16, ALIGNMENT))
+    return pointer;
+  void *block = NULL;
+  if (is_direct(pointer)) {
+    if (bytes >= MIN_DIRECT / 2 && bytes <= MAX_REQUEST)
+      block = resize_direct(pointer, usable, bytes);
+  } else if (!slab_entry(pointer) && at_most(usable, bytes) > MAX_SLOT && bytes <= MAX_TAGGED &&
+             blocks_resize(pointer, bytes, !direct_suits(bytes))) {
+    block = pointer;
+  }
+  return block ? block : move_block(pointer, usable, bytes);
 }
 
 /* Sizes are multiples of 16, up to SHORT_COPY. The copies overlap, in place of a branch. */
@@ -231,12 +273,10 @@ static SNUG_APART void *move_slot(void *pointer, size_t class, void *block, size
 }
 
 void *alloc_resize(void *pointer, size_t bytes) {
-  uint32_t entry = in_area(pointer) ? slab_entry(pointer) : 0;
-  if (unlikely(!entry))
-    return resize_large(pointer, bytes);
-  if (unlikely(!entry_has_slot(entry, pointer, class_reciprocal)) ||
+  uint32_t entry = in_area(pointer) ? relaxed_load(map_entry(pointer)) : 0;
+  if (unlikely(!entry) || unlikely(!entry_has_slot(entry, pointer, class_reciprocal)) ||
       unlikely(block_has_key(pointer)))
-    return resize_suspect(pointer, bytes);
+    return resize_slowly(pointer, bytes);
   /* A slot stays unless a move would free a quarter of it. */
   size_t class = entry_class(entry), usable = class * ALIGNMENT, size = round_up(bytes, ALIGNMENT);
   if (bytes <= usable && 4 * size > 3 * usable)

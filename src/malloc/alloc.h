@@ -1,5 +1,5 @@
-/* Allocating and freeing a block of any kind: the two fast paths, and the calls
- * behind them. A failure is NULL with errno set to ENOMEM. */
+/* Allocating and freeing a block of any kind: the two fast paths, and the calls behind them. A
+ * failure is NULL with errno set to ENOMEM. */
 #ifndef SNUG_ALLOC_H
 #define SNUG_ALLOC_H
 
@@ -26,15 +26,16 @@ static SNUG_HOT void *alloc_block(size_t bytes) {
   return unlikely(!block) ? alloc_slowly(bytes) : block;
 }
 
-/* A block that is in no slab has class 0, whose stack is always full. */
+/* A block that is in no uniform slab has class 0, whose stack is always full. */
 static SNUG_HOT void free_block(void *pointer) {
   if (!unlikely(!in_area(pointer))) {
-    uint32_t entry = slab_entry(pointer);
-    size_t class = entry_class(entry);
-    if (!unlikely(!entry_has_slot(entry, pointer, own_cache->reciprocal)) &&
-        (!unlikely(!cache_push(own_cache, class, pointer)) ||
-         (class && cache_drain(own_cache, class, pointer))))
+    struct cache *cache = own_cache;
+    uint32_t entry = relaxed_load(map_entry(pointer));
+    if (!unlikely(!entry_has_slot(entry, pointer, cache->reciprocal)) &&
+        !unlikely(!cache_push(cache, entry_class(entry), pointer))) {
+      cache_count_frees(cache, 1);
       return;
+    }
   }
   if (pointer)
     free_slowly(pointer);

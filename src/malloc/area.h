@@ -1,18 +1,20 @@
-/* An area: one segment of the engine, in the drop-in.
+/* An area: a gigabyte of addresses, of which only the chunks that are needed are mapped. So the
+ * drop-in reserves no address space, and yet an address leads to its area, and to all that is known
+ * about it, by arithmetic alone.
  *
- * It starts at a multiple of 1 GiB and is mapped only as far as it has grown,
- * so the drop-in reserves no address space, and yet an address leads to its
- * area, and to its entry in the slab map, by arithmetic alone.
+ *   | struct area: control, chunks, map | blocks and slabs ... top    | bitmaps of mixed slabs |
+ *   0                                   1.25 MiB                      1008 MiB             1 GiB
  *
- *   | control, bins | idle pages | slab map | blocks and slabs | top | unmapped
- *
- * Its arena's lock guards all of it, except where a comment says otherwise. */
+ * The blocks are one segment of the engine. The lock of the area's arena guards all of it, except
+ * where a comment says otherwise. Places in an area are given as offsets. */
 #ifndef SNUG_AREA_H
 #define SNUG_AREA_H
 
+#include "bitmap.h"
 #include "os.h"
+#include "ring.h"
 
-/* Free blocks' links are encoded, and a block's owner reads its tag unlocked. */
+/* Free blocks' links are encoded, and a block's owner reads its tag without the lock. */
 #define LIST_KEY ((uint32_t)(os_secret >> 32) & ~3U)
 #define SNUG_SHARED_TAGS
 
@@ -27,48 +29,41 @@ enum {
 
 enum {
   ALIGNMENT = 16,
+  FRAME = 4096,       /* the unit of slabs and of the page bitmaps; no page is smaller */
+  CHUNK = 64 * FRAME, /* the unit of mapping, and of telling cold pages from warm ones */
   AREA_SHIFT = 30,
   AREA_BYTES = 1 << AREA_SHIFT,
-  AREA_SLOTS = 16384, /* the most areas that a process can have: 16 TiB */
-  FRAME = 4096,       /* slabs are made of frames; no page is smaller */
-  LARGEST_PAGE = 65536,
-  AREA_FRAMES = AREA_BYTES / FRAME
+  AREA_CHUNKS = AREA_BYTES / CHUNK,
+  AREA_SLOTS = 16384,               /* the most areas that a process can have: 16 TiB */
+  BITMAP_SHARE = 8 * ALIGNMENT / 2, /* mixed slabs have two bits for each 16 bytes */
+  AREA_BITMAPS = AREA_BYTES - AREA_BYTES / BITMAP_SHARE
 };
 
-/* Page numbers from `first` up to `end`. */
-struct run {
-  uint32_t first, end;
-};
-
-enum purge {
-  PURGE_HOLES, /* spares the pages that were just brought in ahead of need */
-  PURGE_ANY,
-  PURGE_AND_UNMAP
-};
-
-/* In bytes. The kernel refuses pages that are locked. */
-struct purged {
-  size_t returned, refused;
+/* See pages.h. */
+struct chunk {
+  struct link link;          /* among its pool's chunks that have dirty pages */
+  uint64_t dirty, committed; /* a bit for each frame */
+  bool is_split;             /* it is known to be in no huge page */
 };
 
 struct area {
   struct segment segment;
   uint32_t heads[BIN_COUNT];
   struct bins bins;
-  size_t idle_pages;
-  struct run prepared;
-  /* Read without the lock, so on a line of their own. */
-  _Alignas(64) struct arena *arena;
-  _Atomic uint32_t mapped; /* a copy of segment.end */
-  struct area *next;
-  _Alignas(64) uint64_t idle[AREA_FRAMES / 64]; /* see pages.h */
-  /* See slab.h. Read without the lock: the entry of a live block's frame is stable. */
-  _Alignas(LARGEST_PAGE) uint32_t slab_map[AREA_FRAMES];
+  struct link link;     /* among its pool's areas */
+  size_t ever_used_end; /* no page above was ever committed */
+  size_t small_end;     /* huge pages are forbidden up to here */
+  size_t mapped_bytes;
+  /* These two are read without the lock. See fork.c for an area that has no pool. */
+  _Alignas(64) struct pool *pool;
+  uint64_t mapped[AREA_CHUNKS / 64];
+  _Alignas(64) struct chunk chunks[AREA_CHUNKS];
+  _Alignas(CHUNK) _Atomic uint32_t map[AREA_BYTES / FRAME]; /* see slab.h */
 };
 
-/* Each area's last address, which is never 0, at an index made from it. An entry
- * is written once, before the area gives out a block; so whoever holds a block
- * is already ordered after the write, and a relaxed load is enough. */
+/* Each area's last address, which is never 0, at an index made from it. An entry is written once,
+ * before the area gives out a block; so whoever holds a block is already ordered after the write,
+ * and a relaxed load is enough. */
 extern _Atomic uintptr_t area_table[AREA_SLOTS];
 
 static SNUG_HOT bool in_area(const void *pointer) {
@@ -78,47 +73,31 @@ static SNUG_HOT bool in_area(const void *pointer) {
 }
 
 static SNUG_HOT struct area *area_of(const void *pointer) {
-  return (struct area *)((uintptr_t)pointer & ~(uintptr_t)(AREA_BYTES - 1));
+  return (struct area *)round_down((uintptr_t)pointer, AREA_BYTES);
 }
 
 static SNUG_HOT uint32_t area_offset(const void *pointer) {
   return (uintptr_t)pointer % AREA_BYTES;
 }
 
-/* Another mapping can lie in the part of an area's gigabyte that it has not reached. */
-static SNUG_HOT bool in_heap(const void *pointer) {
-  return in_area(pointer) && area_offset(pointer) < relaxed_load(&area_of(pointer)->mapped);
+static SNUG_HOT char *area_at(struct area *area, size_t offset) {
+  return (char *)area + offset;
 }
 
-/* The size of a tagged block that the caller holds. Needs no lock. */
-static SNUG_HOT uint32_t tagged_size(const void *pointer) {
-  return block_size_unlocked(&area_of(pointer)->segment, area_offset(pointer));
+/* Where it is not, another mapping may lie: a direct block, for one. */
+static SNUG_HOT bool area_is_mapped(struct area *area, size_t offset) {
+  return bitmap_get((struct bitmap){area->mapped, 1}, offset / CHUNK);
 }
 
-/* No smaller, or a block could start in the first bytes of the slab after it. */
-static SNUG_HOT uint32_t tagged_size_for(size_t bytes) {
-  return (uint32_t)at_least(round_up(bytes + TAG_BYTES, ALIGNMENT), 2 * ALIGNMENT);
-}
-
-/* What to cut from an area. */
-struct cut {
-  uint32_t size;      /* of the block */
-  uint32_t least;     /* for a slab, the least size that will do; else 0 */
-  uint32_t alignment; /* 0 for the usual */
-  bool zeroed;        /* the caller will clear it, and may never touch it otherwise */
-  /* Given back if so: of the block's whole pages, only those between these may not be zeros. */
-  char *dirty, *dirty_end;
-};
-
-/* With room for the cut. */
-struct area *area_create(struct arena *arena, const struct cut *cut);
-/* Only if `may_grow` does it map more. */
-void *area_alloc(struct area *area, struct cut *cut, bool may_grow);
-/* These check the block, and give the size that it had. */
-uint32_t area_free(void *pointer);
-uint32_t area_resize(void *pointer, uint32_t size, bool may_grow);
-/* Unmaps the top. */
-void area_trim(struct area *area);
+/* Zeroed, and mapped as far as its first chunk of blocks; or NULL. */
+struct area *area_create(void);
+/* Makes sure that these bytes are mapped. */
+bool area_map(struct area *area, size_t start, size_t end);
+/* For whole chunks, which are mapped. */
+bool area_unmap(struct area *area, size_t start, size_t end);
+/* Keeps the kernel from filling pages below `end` in order to make a huge one. */
+void area_forbid_huge_pages(struct area *area, size_t end);
+size_t area_resident(struct area *area);
 
 #pragma GCC visibility pop
 

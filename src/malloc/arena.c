@@ -1,141 +1,201 @@
 #include "arena.h"
 
-#include "budget.h"
-#include "pages.h"
+#include "direct.h"
 
-/* An arena tells the budget when its used and idle bytes together have changed by a step:
- * less traffic between cores, for totals that are out by as much for each arena. Between
- * the two they may shift by the arena's part of TELL_TOTAL, or by a share of those used. */
-#define TELL_STEP (128 * KIB)
-#define TELL_TOTAL (768 * KIB)
-enum { TELL_SHARE = 128 };
+enum {
+  /* An arena reports a change in use once it passes this share of the use, or of its base. Finer: a
+   * truer peak, for more traffic between cores. */
+  REPORT_SHARE = 128,
+  /* A class is worth mixing if this share of its slots is free, and four slabs' worth. Less: a
+   * smaller heap, in which more blocks take the slower path of mixed slabs. */
+  MIX_SHARE = 16
+};
 
 struct arena arenas[MAX_ARENAS];
-unsigned arena_count;
-static size_t least_shift;
+_Atomic size_t arena_count, arena_base;
 
-void arenas_init(void) {
-  arena_count = (unsigned)at_most(os_cores(), MAX_ARENAS);
-  least_shift = at_least(TELL_TOTAL / arena_count, TELL_STEP);
+void arenas_open(size_t count) {
+  relaxed_store(&arena_count, count);
+  relaxed_store(&arena_base, RETAIN_BASE / count);
 }
 
-static void arena_tell(struct arena *arena) {
-  budget_add(arena->used - arena->told_used, arena->idle - arena->told_idle);
-  arena->told_used = arena->used;
-  arena->told_idle = arena->idle;
+void arena_release(struct arena *arena, void *block) {
+  size_t usable =
+      slab_entry(block) ? mixed_give(&arena->mixed, block) : tagged_usable(tagged_free(block));
+  arena_count_blocks(arena, usable, (size_t)-1);
+}
+
+bool arena_evict(struct arena *arena, size_t bytes) {
+  void *block = quick_evict(&arena->quick, bytes);
+  if (block)
+    arena_release(arena, block);
+  return block;
+}
+
+static bool mix_slab(struct arena *arena, struct link *link) {
+  return link && mixed_convert(&arena->mixed, &arena->slabs, slab_at(link, 0));
+}
+
+bool arena_mix(struct arena *arena) {
+  struct link *chosen = NULL;
+  size_t most = 4 * MAX_SLAB;
+  for (size_t index = 1; index < CLASSES; index++) {
+    const struct slab_class *class = &arena->slabs.classes[index];
+    if (class->free * index * ALIGNMENT > most && class->free > class->slots / MIX_SHARE) {
+      most = class->free * index * ALIGNMENT;
+      chosen = class->sparse ? class->sparse : class->partial;
+    }
+  }
+  return mix_slab(arena, chosen);
+}
+
+static bool mix_sparse(struct arena *arena) {
+  size_t class = CLASSES - 1;
+  while (class && !arena->slabs.classes[class].sparse)
+    class --;
+  return mix_slab(arena, arena->slabs.classes[class].sparse);
+}
+
+/* Brings what is retained down to `target`, each time from the largest of its three parts. Merging
+ * and mixing make dirty pages of the other two. Gives the bytes that the kernel took. */
+static SNUG_APART size_t arena_shrink(struct arena *arena, size_t target) {
+  size_t released = 0;
+  for (size_t over; (over = excess(arena_retained(arena), target));) {
+    size_t dirty = arena->pool.dirty, quick = quick_weight(&arena->quick);
+    size_t sparse = arena->slabs.sparse_bytes;
+    /* Pages that are about to go anyway go in longer runs once their neighbours are merged. */
+    dirty = excess(dirty, over);
+    if (sparse > at_least(dirty, quick) && mix_sparse(arena))
+      continue;
+    if (quick > dirty)
+      arena_evict(arena, 0);
+    else if (arena->pool.dirty)
+      released += pages_purge(&arena->pool, over);
+    else
+      break;
+  }
+  return released;
+}
+
+/* The same, but no lower than the program has asked for with mallopt. */
+static void arena_give_back(struct arena *arena, size_t target) {
+  arena_shrink(arena, at_least(target, relaxed_load(&settings.trim_threshold)));
+}
+
+/* So little free memory is left to an arena, whoever grows. */
+static size_t slack(void) {
+  return at_most(relaxed_load(&arena_base) / 8, CHUNK);
+}
+
+size_t arena_make_room(struct arena *arena, size_t bytes, bool is_urgent) {
+  size_t retained = arena_retained(arena),
+         spared = slack() + (is_urgent ? 0 : arena->pool.refaulted);
+  arena_give_back(arena, at_least(excess(retained, bytes), spared));
+  return excess(bytes, excess(retained, arena_retained(arena)));
+}
+
+static SNUG_APART void arena_has_grown(struct arena *arena) {
+  arena_make_room(arena, arena->pool.grown, false);
+  direct_age_spare(arena->pool.grown * BYTES_PER_FREE);
+  arena->pool.grown = 0;
 }
 
 void arena_leave(struct arena *arena) {
-  size_t used = arena->used - arena->told_used, idle = arena->idle - arena->told_idle;
-  size_t shift = at_least(least_shift, arena->used / TELL_SHARE);
-  bool changed =
-      used + idle + TELL_STEP > 2 * TELL_STEP || used + shift > 2 * shift || budget_is_limited();
-  if (changed)
-    arena_tell(arena);
-  lock_leave(&arena->lock);
-  if (changed)
-    budget_enforce();
-}
+  if (unlikely(arena->pool.grown))
+    arena_has_grown(arena);
+  /* It goes a little further than it must, so that the next free does not purge again. */
+  if (unlikely(arena_retained(arena) > arena_allowance(arena)))
+    arena_give_back(arena, arena_allowance(arena) - CHUNK);
+  arena->least = at_most(arena->least, arena_retained(arena));
+  arena->most = at_least(arena->most, arena_retained(arena));
+  relaxed_store(&arena->unused, arena->pool.committed - arena->used);
 
-/* Memory that is mapped comes first, in any area; then growth; then a new area. */
-static SNUG_APART void *cut_elsewhere(struct arena *arena, struct cut *cut) {
-  struct area **link = NULL;
-  for (int may_grow = 0; may_grow < 2; may_grow++)
-    for (link = &arena->areas; *link; link = &(*link)->next) {
-      void *pointer = area_alloc(*link, cut, may_grow);
-      if (pointer)
-        return pointer;
-    }
-  *link = area_create(arena, cut);
-  return *link ? area_alloc(*link, cut, false) : NULL;
-}
-
-void *arena_cut(struct arena *arena, struct cut *cut) {
-  if (unlikely(!budget_allows(arena->used - arena->told_used + cut->size)))
-    return NULL;
-  void *pointer = arena->current ? area_alloc(arena->current, cut, false) : NULL;
-  if (unlikely(!pointer)) {
-    if (!(pointer = cut_elsewhere(arena, cut)))
-      return NULL;
-    arena->current = area_of(pointer);
+  size_t change = arena->used - arena->reported;
+  size_t step = (arena->used + RETAIN_BASE) / REPORT_SHARE;
+  if (unlikely(change + step > 2 * step) || usage_is_limited()) {
+    usage_add(change);
+    arena->reported = arena->used;
   }
-  arena->used += tagged_size(pointer);
-  return pointer;
-}
-
-void arena_release(struct arena *arena, void *pointer) {
-  arena->used -= area_free(pointer);
-}
-
-void *arena_alloc(struct arena *arena, struct cut *cut) {
-  arena_enter(arena);
-  void *pointer = arena_cut(arena, cut);
-  arena_leave(arena);
-  return pointer;
-}
-
-void arena_free(void *pointer) {
-  struct arena *arena = area_of(pointer)->arena;
-  arena_enter(arena);
-  arena_release(arena, pointer);
-  arena_leave(arena);
-}
-
-bool arena_holds(const void *pointer) {
-  struct area *area = area_of(pointer);
-  arena_enter(area->arena);
-  bool is_used = !block_misuse(&area->segment, area_offset(pointer));
-  arena_leave(area->arena);
-  return is_used;
-}
-
-bool arena_resize(void *pointer, uint32_t size, bool may_grow) {
-  struct arena *arena = area_of(pointer)->arena;
-  if (size > tagged_size(pointer) && !budget_allows(size - tagged_size(pointer)))
-    return false;
-  arena_enter(arena);
-  arena->used -= area_resize(pointer, size, may_grow);
-  arena->used += tagged_size(pointer);
-  arena_leave(arena);
-  return tagged_size(pointer) >= size;
-}
-
-static void arena_purge(struct arena *arena, size_t bytes, enum purge what, struct purged *total) {
-  arena_enter(arena);
-  for (struct area *area = arena->areas; area && total->returned < bytes; area = area->next) {
-    pages_purge(area, bytes, what, total);
-    if (what == PURGE_AND_UNMAP)
-      area_trim(area);
-  }
-  arena_tell(arena);
   lock_leave(&arena->lock);
 }
 
-/* The arena with the most idle pages goes first, whoever uses it: its threads
- * may be asleep or gone. */
-struct purged arenas_purge(size_t bytes, enum purge what) {
-  struct purged total = {0, 0};
-  size_t idle[MAX_ARENAS];
-  unsigned count = arena_count;
-  for (unsigned each = 0; each < count; each++) {
-    arena_enter(&arenas[each]);
-    idle[each] = arenas[each].idle;
-    lock_leave(&arenas[each].lock);
+/* The search stays at an arena for as long as that is of use. */
+struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *probes) {
+  size_t count = relaxed_load(&arena_count);
+  for (*probes = at_most(*probes, count - 1); *probes; arena->neighbour++) {
+    struct arena *other = &arenas[arena->neighbour % count];
+    if (other == arena)
+      continue;
+    --*probes;
+    size_t unused = relaxed_load(&other->unused) + relaxed_load(&other->quick.bytes);
+    if (unused > at_least(bytes, slack()) && lock_try(&other->lock))
+      return other;
   }
-  for (unsigned round = 0; round < count && total.returned < bytes; round++) {
-    unsigned most = 0;
-    for (unsigned each = 1; each < count; each++)
-      most = idle[each] > idle[most] ? each : most;
-    if (idle[most])
-      arena_purge(&arenas[most], bytes, what, &total);
-    idle[most] = 0;
-  }
-  return total;
+  return NULL;
 }
 
-size_t arenas_trim(void) {
-  struct purged total = {0, 0};
-  for (unsigned each = 0; each < arena_count; each++)
-    arena_purge(&arenas[each], SIZE_MAX, PURGE_AND_UNMAP, &total);
-  return total.returned;
+void arenas_make_room(struct arena *arena, size_t bytes, bool is_urgent) {
+  size_t probes = 1 + bytes / CHUNK;
+  arena_enter(arena);
+  bytes = arena_make_room(arena, bytes, is_urgent);
+  for (struct arena *other; bytes && (other = arena_enter_neighbour(arena, 0, &probes));) {
+    bytes = arena_make_room(other, bytes, is_urgent);
+    arena->neighbour += bytes > 0;
+    arena_leave(other);
+  }
+  arena_leave(arena);
+}
+
+/* An epoch lasts in proportion to the allowance. What was retained throughout it was not needed. */
+static void arena_age(struct arena *arena, size_t frees) {
+  if ((arena->age += frees * BYTES_PER_FREE) < arena_allowance(arena))
+    return;
+  struct pool *pool = &arena->pool;
+  size_t needed = excess(arena_retained(arena), arena->least);
+  while (quick_weight(&arena->quick) > needed)
+    arena_evict(arena, 0);
+  arena_give_back(arena, at_least(needed, relaxed_load(&arena_base)));
+  pool->refaulted = at_most(pool->refaulted, arena->most - arena->least);
+  pool->purged /= 2;
+  arena->least = arena->most = arena_retained(arena);
+  arena->age = 0;
+}
+
+void arenas_age(struct arena *arena, size_t frees) {
+  size_t probes = MAX_ARENAS;
+  arena_enter(arena);
+  arena_age(arena, frees);
+  arena->neighbour++;
+  struct arena *other = arena_enter_neighbour(arena, 0, &probes);
+  arena_leave(arena);
+  if (other) {
+    arena_age(other, frees);
+    arena_leave(other);
+  }
+  direct_age_spare(frees * BYTES_PER_FREE);
+}
+
+static void mix_slabs_with_free_pages(struct arena *arena, struct slab_class *class) {
+  struct link *link = class->partial, *last = link ? link->previous : NULL;
+  for (struct link *next; link; link = next) {
+    next = link == last ? NULL : link->next;
+    if (slab_has_free_page(slab_at(link, 0)))
+      mix_slab(arena, link);
+  }
+}
+
+size_t arenas_trim(size_t keep) {
+  size_t released = direct_drop_spare();
+  for (struct arena *arena = arenas; arena < arenas + relaxed_load(&arena_count); arena++) {
+    arena_enter(arena);
+    quick_collect(&arena->quick);
+    for (size_t class = 1; !keep && class < CLASSES; class ++)
+      mix_slabs_with_free_pages(arena, &arena->slabs.classes[class]);
+    released += arena_shrink(arena, keep);
+    if (!keep)
+      pages_unmap_clean(&arena->pool);
+    arena->pool.purged = arena->pool.refaulted = 0;
+    arena_leave(arena);
+  }
+  return released;
 }

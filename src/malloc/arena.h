@@ -1,73 +1,121 @@
-/* An arena: a heap that threads share, under one lock. There is one for each
- * core. It is a list of areas, and the slabs that were cut from them. */
+/* An arena: a heap under one lock, and the rule for how much free memory it keeps.
+ *
+ * What an arena retains could go back to the kernel: its dirty pages, its quick lists and its
+ * sparse slabs. It may retain its share of a constant, half of the bytes that it has in use, and as
+ * much as it has lately purged and then needed again. Anything over that goes back at once. What
+ * the program's calls leave unused for long goes back too, and so does as much as the process
+ * grows by. Time is counted in calls, so the same calls always have the same effect. */
 #ifndef SNUG_ARENA_H
 #define SNUG_ARENA_H
 
-#include "area.h"
 #include "lock.h"
-
-#include <snug/malloc.h>
+#include "mixed.h"
+#include "quick.h"
+#include "usage.h"
 
 #pragma GCC visibility push(hidden)
 
+/* The constant. More: fewer system calls and faults, for a larger idle process. */
+#define RETAIN_BASE (24 * MIB)
+
 enum {
   MAX_ARENAS = 64,
-  /* Class n has slots of 16 n bytes. Class 0 has none. */
-  CLASSES = SNUG_MALLOC_CLASSES + 1,
-  MAX_SLOT = SNUG_MALLOC_CLASSES * ALIGNMENT
+  /* Free memory is unused for long if so many bytes of it have waited for each free. A page then
+   * outlasts 256 frees, which take about as long as the fault that brings it back. */
+  BYTES_PER_FREE = 16
 };
 
-/* The largest block, and the largest alignment, that an arena serves. */
-#define MAX_TAGGED (256 * MIB)
-
-struct slab_class {
-  struct slab *partial; /* a ring of the slabs with a free slot, oldest first */
-  size_t slabs, slots, taken;
-};
-
+/* Sizes are in bytes. */
 struct arena {
-  _Alignas(128) struct lock lock;
-  size_t used;      /* bytes in used blocks, slabs included */
-  size_t idle;      /* bytes in idle pages */
-  size_t told_used; /* those two, as the budget last heard them */
-  size_t told_idle;
-  size_t slab_bytes;               /* the part of `used` in slabs */
-  size_t huge_pause, huge_backoff; /* from here to `filled`: see prepare.c */
-  uint64_t huge_ns, small_ns; /* what a huge page, and as many bytes of small ones, last cost */
-  char *probe;
-  size_t filled;
-  struct area *areas;
-  struct area *current; /* the area that served the last request */
-  struct slab_class classes[CLASSES];
+  _Alignas(128) struct pool pool;
+  struct lock lock;
+  size_t used;           /* in live and cached blocks */
+  size_t reported;       /* what `usage` holds of that */
+  size_t age;            /* of this epoch, in frees times BYTES_PER_FREE */
+  size_t least, most;    /* the extremes of what was retained in this epoch */
+  size_t neighbour;      /* the index at which to look for another arena's free memory */
+  size_t threads;        /* under threads_lock */
+  _Atomic size_t unused; /* committed and not used; other arenas read it without the lock */
+  struct quick quick;
+  struct slabs slabs;
+  size_t taken[CLASSES]; /* live and cached blocks of each class, in slabs or not */
+  struct mixed mixed;
 };
 
-/* Set by arenas_init. */
+/* The first arena_count are in use. The count only rises. */
 extern struct arena arenas[MAX_ARENAS];
-extern unsigned arena_count;
+extern _Atomic size_t arena_count, arena_base;
 
-void arenas_init(void);
+/* Uses the first `count` arenas. One thread calls it at a time. */
+void arenas_open(size_t count);
+
+/* NULL in the child of a fork, for a block whose arena was lost. */
+static SNUG_HOT struct arena *arena_of(const void *block) {
+  return (struct arena *)area_of(block)->pool;
+}
+
+static SNUG_HOT size_t arena_retained(const struct arena *arena) {
+  return arena->pool.dirty + quick_weight(&arena->quick) + arena->slabs.sparse_bytes;
+}
+
+static SNUG_HOT size_t arena_allowance(const struct arena *arena) {
+  return relaxed_load(&arena_base) + arena->used / 2 + arena->pool.refaulted;
+}
 
 static SNUG_HOT void arena_enter(struct arena *arena) {
   lock_take(&arena->lock);
 }
 
-/* Unlocks, and gives pages back to the kernel if too many are now idle. */
+/* Applies the rule, and unlocks. */
 void arena_leave(struct arena *arena);
 
-/* With the lock held. */
-void *arena_cut(struct arena *arena, struct cut *cut);
-void arena_release(struct arena *arena, void *pointer);
+/* The same after a pop from a quick list, which changes nothing else. */
+static SNUG_HOT void arena_leave_after_pop(struct arena *arena) {
+  arena->least = at_most(arena->least, arena_retained(arena));
+  lock_leave(&arena->lock);
+}
 
-/* These take the lock. A failed resize leaves the block as it was. */
-void *arena_alloc(struct arena *arena, struct cut *cut);
-void arena_free(void *pointer);
-bool arena_holds(const void *pointer);
-bool arena_resize(void *pointer, uint32_t size, bool may_grow);
+/* A tagged block up to this size stands in for a slot, of 16 bytes less. */
+enum { MAX_SMALL_TAGGED = MAX_SLOT + ALIGNMENT };
 
-/* With no lock held: returns about `bytes` of idle pages. */
-struct purged arenas_purge(size_t bytes, enum purge what);
-/* The same for every idle page, and the address space of every top; gives the bytes returned. */
-size_t arenas_trim(void);
+static SNUG_HOT size_t tagged_size_for(size_t bytes) {
+  return bytes <= MAX_SLOT
+             ? round_up(at_least(bytes, 1), ALIGNMENT) + ALIGNMENT
+             : at_least(round_up(bytes + TAGGED_OVERHEAD, ALIGNMENT), MAX_SMALL_TAGGED + ALIGNMENT);
+}
+
+static SNUG_HOT size_t tagged_usable(size_t size) {
+  return size - (size <= MAX_SMALL_TAGGED ? ALIGNMENT : TAGGED_OVERHEAD);
+}
+
+/* Counts blocks as taken, or as given back if `blocks` is a wrapped negative. */
+static SNUG_HOT void arena_count_blocks(struct arena *arena, size_t usable, size_t blocks) {
+  arena->used += blocks * round_up(usable, ALIGNMENT);
+  if (usable <= MAX_SLOT)
+    arena->taken[usable / ALIGNMENT] += blocks;
+}
+
+/* These need the lock. The first frees a block that is mixed or tagged. */
+void arena_release(struct arena *arena, void *block);
+/* Merges a block of the quick lists, near `bytes` if it can. False if they are empty. */
+bool arena_evict(struct arena *arena, size_t bytes);
+/* Mixes a slab of the class with the most free bytes, among those worth it. */
+bool arena_mix(struct arena *arena);
+/* Gives back so many bytes, as the process is about to grow. What the arena has refaulted is
+ * spared, unless `is_urgent`. Returns how many of the bytes it did not find. */
+size_t arena_make_room(struct arena *arena, size_t bytes, bool is_urgent);
+
+/* Locks the next other arena that has `bytes` to spare, if it is not busy; or gives NULL. It uses
+ * up a probe for each arena that it looks at. The caller has the lock of its own. */
+struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *probes);
+
+/* These take the locks. This is arena_make_room, in this arena and then in others. */
+void arenas_make_room(struct arena *arena, size_t bytes, bool is_urgent);
+/* Tells this arena and one other that a thread has made so many frees. */
+void arenas_age(struct arena *arena, size_t frees);
+/* Gives back all that each arena retains over `keep`; with 0, also every other free page and the
+ * address space. Returns how many bytes the kernel took. */
+size_t arenas_trim(size_t keep);
 
 #pragma GCC visibility pop
 

@@ -1,165 +1,206 @@
 /* When a cache fills, empties, grows and shrinks. */
 #include "cache.h"
 
-#include "budget.h"
-#include "threads.h"
+/* All caches together have this much room, and a share of the memory in use. More: fewer trips to
+ * an arena, for more memory that only one thread can use. */
+#define CACHES_ROOM (8 * MIB)
 
 enum {
-  /* A stack starts small and doubles each time it runs empty or over, up to a
-   * number of bytes and of blocks: fewer trips to an arena, for more memory
-   * that only one thread can use. */
-  MIN_STACK = 4,
+  ROOM_SHARE = 32,
+  /* A stack doubles each time that it runs empty or over, up to a number of blocks and of bytes.
+   * The first few blocks, about as many as glibc caches, need no room. */
+  LEAST_STACK = 8,
   MAX_STACK = 1024,
   STACK_BYTES = 32 * 1024,
-  /* A thread that only frees, and to many slabs, would end with each cached block
-   * keeping a slab from being released. After so many bytes it closes each stack
-   * that runs over, and later all; a malloc of the class opens it again. Closed
-   * stacks share one short one. */
-  CLOSE_SOME_BYTES = 128 * 1024,
-  CLOSE_ALL_BYTES = 1024 * 1024,
-  DRAIN_STACK = 32,
-  DRAIN_PAGE_BYTES = 256 * 1024, /* each of its blocks may pin a page, and pages may be large */
-  SCATTERED_RUN = 4              /* blocks are scattered if fewer than this in a row share a slab */
+  /* Frees from one tick to the next. Fewer: memory goes back sooner, for more time spent. */
+  TICK = 16384,
+  DRAIN_TICK_BYTES = 256 * 1024 /* while draining, a free for each page of this */
 };
 
 static void *const empty_stack[2];
 
 #define EMPTY_STACKS                                                                               \
-  { [0 ... STACKS - 1] = (void **)empty_stack + 1 }
-const struct cache no_cache = {.top = EMPTY_STACKS, .limit = EMPTY_STACKS, .base = EMPTY_STACKS};
+  { [0 ... CLASSES - 1] = (void **)empty_stack + 1 }
+const struct cache no_cache = {.top = EMPTY_STACKS, .limit = EMPTY_STACKS};
 THREAD_LOCAL struct cache *own_cache = (struct cache *)&no_cache;
 
+struct lock caches_lock;
+static struct link *caches;
+static _Atomic size_t caches_room;
+
+static void caches_enter(void) {
+  count_event(SHARED_WRITE);
+  lock_take(&caches_lock);
+}
+
+static SNUG_HOT void **stack_base(const struct cache *cache, size_t class) {
+  return cache->limit[class] - cache->capacity[class];
+}
+
+static SNUG_HOT size_t stack_count(const struct cache *cache, size_t class) {
+  return (size_t)(relaxed_load(&cache->top[class]) - stack_base(cache, class));
+}
+
+static size_t stack_room(size_t class, size_t capacity) {
+  return excess(capacity, LEAST_STACK) * class * ALIGNMENT;
+}
+
 /* Gives a stack another capacity, which its blocks fit in; or leaves it, for want of memory. */
-static SNUG_COLD void stack_resize(struct cache *cache, size_t stack, size_t capacity) {
-  void **old = cache->base[stack], **base = no_cache.base[stack];
-  size_t count = cache_count(cache, stack);
+static SNUG_COLD void stack_resize(struct cache *cache, size_t class, size_t capacity) {
+  void **old = stack_base(cache, class), **base = no_cache.limit[class];
+  size_t count = stack_count(cache, class);
+  size_t more = stack_room(class, capacity) - stack_room(class, cache->capacity[class]);
   if (capacity) {
-    if (!(base = threads_alloc((capacity + 1) * sizeof *base)))
+    if (!(base = metadata_alloc(cache->arena, (capacity + 1) * sizeof *base)))
       return;
     *base++ = NULL;
     memcpy(base, old, count * sizeof *base);
   }
-  if (stack < CLASSES)
-    relaxed_add(&budget.cache_room, (capacity - cache->capacity[stack]) * stack * ALIGNMENT);
-  lock_take(&threads_lock);
-  cache->base[stack] = base;
-  cache->limit[stack] = base + capacity;
-  cache->capacity[stack] = (uint16_t)capacity;
-  relaxed_store(&cache->top[stack], base + count);
-  lock_leave(&threads_lock);
-  if (old != no_cache.base[stack])
-    threads_free(old - 1);
+  caches_enter();
+  cache->room += more;
+  relaxed_store(&caches_room, relaxed_load(&caches_room) + more);
+  cache->limit[class] = base + capacity;
+  cache->capacity[class] = (uint16_t)capacity;
+  relaxed_store(&cache->top[class], base + count);
+  lock_leave(&caches_lock);
+  if (old != no_cache.limit[class])
+    metadata_free(old - 1);
 }
 
-/* For a class's stack that is at most half full: doubles it if it may be larger,
- * and halves it if it must not be so large. */
+/* For a stack that is at most half full. A cache may grow while it has less room than is left for
+ * all, and shrinks if it has much more. So busy threads end with equal shares, and threads that
+ * sleep cannot add up to more than the total. */
 static SNUG_HOT void stack_adapt(struct cache *cache, size_t class) {
-  size_t capacity = cache->capacity[class], held = capacity * class * ALIGNMENT;
-  if (capacity < MIN_STACK || (2 * capacity <= MAX_STACK && 2 * held <= thread_growth(STACK_BYTES)))
-    stack_resize(cache, class, at_least(2 * capacity, MIN_STACK));
-  else if (capacity > MIN_STACK && held > thread_share(STACK_BYTES))
+  size_t capacity = cache->capacity[class], bytes = capacity * class * ALIGNMENT;
+  size_t left =
+      excess(CACHES_ROOM + relaxed_load(&usage.bytes) / ROOM_SHARE, relaxed_load(&caches_room));
+  if (capacity < LEAST_STACK ||
+      (capacity < MAX_STACK && 2 * bytes <= STACK_BYTES && cache->room + 2 * bytes < left))
+    stack_resize(cache, class, at_least(2 * capacity, 2));
+  else if (capacity > LEAST_STACK && cache->room > 2 * left)
     stack_resize(cache, class, capacity / 2);
 }
 
-/* Frees the `count` oldest blocks of a stack, and says if they were scattered. */
-static bool stack_flush(struct cache *cache, size_t stack, size_t count) {
-  void **base = cache->base[stack];
-  size_t rest = cache_count(cache, stack) - count, runs = slabs_give(base, count);
-  if (count) {
-    memmove(base, base + count, rest * sizeof *base);
-    relaxed_store(&cache->top[stack], base + rest);
-  }
-  return runs > 1 + count / SCATTERED_RUN;
+/* Frees the oldest blocks of a stack. Returns as blocks_give does. */
+static bool stack_flush(struct cache *cache, size_t class, size_t count) {
+  if (!count)
+    return false;
+  void **base = stack_base(cache, class);
+  size_t rest = stack_count(cache, class) - count;
+  bool is_scattered = blocks_give(base, count);
+  memmove(base, base + count, rest * sizeof *base);
+  relaxed_store(&cache->top[class], base + rest);
+  cache->flushed += count * class * ALIGNMENT;
+  return is_scattered;
 }
 
-static void stack_close(struct cache *cache, size_t stack) {
-  stack_flush(cache, stack, cache_count(cache, stack));
-  cache->limit[stack] = cache->base[stack];
-}
-
-static void count_scattered(struct cache *cache, size_t bytes) {
-  if (cache->scattered < CLOSE_ALL_BYTES && cache->scattered + bytes >= CLOSE_ALL_BYTES)
-    for (size_t class = 1; class < CLASSES; class ++)
-      stack_close(cache, class);
-  cache->scattered += bytes;
-}
-
-static void drain_flush(struct cache *cache) {
-  size_t bytes = 0, count = cache_count(cache, DRAIN);
-  for (size_t each = 0; each < count; each++) {
-    size_t class = entry_class(slab_entry(cache->base[DRAIN][each]));
-    relaxed_store(&cache->draining[class], 0);
-    bytes += class * ALIGNMENT;
-  }
-  stack_flush(cache, DRAIN, count);
-  count_scattered(cache, bytes);
-}
-
-static bool drain_push(struct cache *cache, size_t class, void *block) {
-  if (!cache->capacity[DRAIN])
-    stack_resize(
-        cache, DRAIN,
-        at_least(thread_share(at_most(DRAIN_STACK, DRAIN_PAGE_BYTES >> os_page_shift)), 1));
-  else if (cache_count(cache, DRAIN) == cache->capacity[DRAIN])
-    drain_flush(cache);
-  return cache_drain(cache, class, block);
-}
-
-void cache_empty(void) {
-  struct cache *cache = own_cache;
-  if (cache == &no_cache)
-    return;
-  drain_flush(cache);
-  for (size_t stack = 0; stack < STACKS; stack++)
-    if (cache->capacity[stack]) {
-      stack_close(cache, stack);
-      stack_resize(cache, stack, 0);
-    }
-  cache->scattered = 0;
-  medium_empty();
-}
-
-void *cache_alloc_slot(size_t class) {
-  struct cache *cache = thread_cache();
-  if (cache)
-    stack_adapt(cache, class);
-  if (!cache || !cache->capacity[class]) {
-    void *block = NULL;
-    if (slabs_take(thread_arena(), class, &block + 1, 1))
-      *block_key_at(block) = 0;
-    return block;
-  }
-  void **base = cache->base[class];
+void cache_refill(struct cache *cache, size_t class) {
+  stack_adapt(cache, class);
+  struct request request = {.bytes = class * ALIGNMENT, .alignment = ALIGNMENT};
+  void **base = stack_base(cache, class);
   size_t wanted = cache->capacity[class] / 2U;
-  size_t count = slabs_take(thread_arena(), class, base + wanted, wanted);
-  if (count < wanted)
+  size_t count = wanted ? blocks_take(cache->arena, &request, base + wanted, wanted) : 0;
+  if (count && count < wanted)
     memmove(base, base + wanted - count, count * sizeof *base);
   relaxed_store(&cache->top[class], base + count);
-  cache->limit[class] = base + cache->capacity[class];
-  cache->scattered = 0;
-  return cache_pop(cache, class);
+  cache->flushed = 0;
+  cache->is_draining = false;
 }
 
-/* Makes room in a class's stack that is full, or closes it. */
-static void stack_overflow(struct cache *cache, size_t class) {
-  size_t half = cache->capacity[class] / 2U;
-  bool scattered = stack_flush(cache, class, half + (half > 0));
-  if (cache->scattered >= CLOSE_SOME_BYTES)
-    stack_close(cache, class);
-  else
-    stack_adapt(cache, class);
-  if (scattered && !budget_could_keep_all())
-    count_scattered(cache, half * class * ALIGNMENT);
-}
-
-void cache_free_slot(size_t class, void *block) {
-  struct cache *cache = thread_cache();
-  if (cache) {
-    if (cache_count(cache, class) == cache->capacity[class])
-      stack_overflow(cache, class);
-    if (cache_push(cache, class, block) || drain_push(cache, class, block))
-      return;
+void cache_make_room(struct cache *cache, size_t class) {
+  size_t capacity = cache->capacity[class];
+  if (capacity >= LEAST_STACK && stack_flush(cache, class, capacity / 2 + 1) &&
+      cache->flushed > cache->room) {
+    cache->is_draining = true;
+    cache->to_tick = 0;
   }
-  *block_key_at(block) = block_key(block);
-  slabs_give(&block, 1);
+  stack_adapt(cache, class);
+}
+
+/* A thread that only frees, all over a large heap, would end with each cached block keeping
+ * pages resident. So until its next refill it ticks often, and each tick empties every stack. */
+void cache_tick(struct cache *cache) {
+  if (!cache->is_draining) {
+    cache->to_tick = TICK;
+    cache->is_trimmed = false;
+    arenas_age(cache->arena, TICK);
+    return;
+  }
+  cache->to_tick = (ptrdiff_t)(DRAIN_TICK_BYTES / os_page);
+  void *blocks[DRAIN_TICK_BYTES / FRAME + 1];
+  size_t gathered = 0;
+  for (size_t class = 1; class < CLASSES; class ++) {
+    void **base = stack_base(cache, class);
+    size_t count = stack_count(cache, class);
+    if (gathered + count > sizeof blocks / sizeof *blocks)
+      stack_flush(cache, class, count);
+    else
+      while (count)
+        blocks[gathered++] = base[--count];
+    relaxed_store(&cache->top[class], base);
+  }
+  blocks_give(blocks, gathered);
+}
+
+struct cache *cache_create(struct arena *arena) {
+  struct cache *cache = metadata_alloc(arena, sizeof *cache);
+  if (!cache)
+    return NULL;
+  memcpy(cache, &no_cache, sizeof *cache);
+  memcpy(cache->reciprocal, class_reciprocal, sizeof cache->reciprocal);
+  cache->arena = arena;
+  cache->to_tick = TICK;
+  caches_enter();
+  ring_append(&caches, &cache->link);
+  lock_leave(&caches_lock);
+  return cache;
+}
+
+void cache_empty(struct cache *cache) {
+  for (size_t class = 1; class < CLASSES; class ++)
+    if (cache->capacity[class]) {
+      stack_flush(cache, class, stack_count(cache, class));
+      stack_resize(cache, class, 0);
+    }
+}
+
+void cache_destroy(struct cache *cache) {
+  cache_empty(cache);
+  caches_enter();
+  ring_remove(&caches, &cache->link);
+  lock_leave(&caches_lock);
+  metadata_free(cache);
+}
+
+bool caches_hold(const void *block) {
+  bool is_found = false;
+  caches_enter();
+  RING_EACH(link, caches) {
+    const struct cache *cache = (struct cache *)link;
+    for (size_t class = 1; class < CLASSES; class ++)
+      for (size_t each = stack_count(cache, class); each--;)
+        is_found |= __atomic_load_n(&stack_base(cache, class)[each], __ATOMIC_RELAXED) == block;
+  }
+  lock_leave(&caches_lock);
+  return is_found;
+}
+
+void caches_count(size_t blocks[CLASSES]) {
+  caches_enter();
+  RING_EACH(link, caches) {
+    for (size_t class = 1; class < CLASSES; class ++)
+      blocks[class] += stack_count((struct cache *)link, class);
+  }
+  lock_leave(&caches_lock);
+}
+
+/* The other threads' caches stay as they are: one may be in mid-change, and emptying them would
+ * copy pages that the child otherwise shares. */
+void caches_after_fork(struct cache *own) {
+  relaxed_store(&caches_room, own ? own->room : 0);
+  if (lock_reset(&caches_lock))
+    return;
+  caches = NULL;
+  if (own)
+    ring_append(&caches, &own->link);
 }

@@ -1,143 +1,178 @@
 #include "direct.h"
 
-#include "arena.h"
-#include "budget.h"
-#include "report.h"
+#include "usage.h"
 
-/* From this size on, moving a block's pages beats copying its bytes. */
-#define MIN_REMAP (256 * KIB)
+/* A larger block is not kept as the spare. More: fewer faults, for a larger idle process. */
+#define MAX_SPARE (8 * MAX_RECURRING)
 
-/* Past this many, blocks stay in an arena where they can, since each direct block
- * may cost one of the 65,530 mappings that Linux allows by default. */
-enum { MANY_BLOCKS = 1024 };
+enum {
+  /* Past this many, blocks go to an arena if they can, since each direct one may cost one of the
+   * 65,530 mappings that Linux allows by default. */
+  MANY_BLOCKS = 2048,
+  BUCKET_BITS = 8
+};
+
+/* Each list changes by one store, so it is whole in the child of a fork at any moment. */
+typedef _Atomic(struct mapping *) mapping_list;
 
 struct mapping {
+  mapping_list next;
   char *start;
   size_t size;
 };
 
 struct lock direct_lock;
-static struct mapping *table; /* by falling address, the order in which the kernel maps */
-static size_t table_bytes;
-static _Atomic size_t table_count;
+_Atomic size_t direct_threshold = MIN_DIRECT;
 
-/* The largest direct block to have been freed that an arena would have kept. A
- * program that grows and frees such blocks in a loop is better served there. */
-static _Atomic size_t recurring_size;
+static mapping_list buckets[1 << BUCKET_BITS], unused_nodes, spare;
+static _Atomic size_t direct_blocks, direct_bytes, direct_peak, last_freed_size, spare_life;
 
-bool direct_suits(size_t bytes, bool is_growing) {
-  if (bytes > MAX_TAGGED)
-    return true;
-  if (bytes < MIN_REMAP || relaxed_load(&table_count) >= MANY_BLOCKS)
-    return false;
-  return bytes > budget_keep() || (is_growing && bytes > relaxed_load(&recurring_size));
+bool direct_has_room(void) {
+  return direct_blocks < MANY_BLOCKS;
 }
 
-/* The first mapping that does not start above `pointer`. */
-static struct mapping *table_search(const void *pointer) {
-  size_t low = 0;
-  for (size_t high = relaxed_load(&table_count); low < high;) {
-    size_t middle = (low + high) / 2;
-    if ((uintptr_t)table[middle].start > (uintptr_t)pointer)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return table + low;
+bool direct_would_peak(size_t more) {
+  return direct_bytes + more > direct_peak;
 }
 
-static struct mapping *table_end(void) {
-  return table + relaxed_load(&table_count);
+static mapping_list *bucket_of(const void *start) {
+  return &buckets[(uintptr_t)start * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS)];
 }
 
-/* Takes the lock. */
-static struct mapping *table_find(const void *pointer) {
+static void direct_enter(void) {
+  count_event(SHARED_WRITE);
   lock_take(&direct_lock);
-  struct mapping *mapping = table ? table_search(pointer) : NULL;
-  if (!mapping || mapping == table_end() || mapping->start != pointer) {
-    lock_leave(&direct_lock);
+}
+
+static void node_push(mapping_list *list, struct mapping *node) {
+  direct_enter();
+  node->next = *list;
+  *list = node;
+  lock_leave(&direct_lock);
+}
+
+static struct mapping *node_new(void) {
+  direct_enter();
+  struct mapping *node = unused_nodes;
+  if (node)
+    unused_nodes = node->next;
+  lock_leave(&direct_lock);
+  if (!node && (node = os_map(os_page, 0)))
+    for (size_t each = 1; each < os_page / sizeof *node; each++)
+      node_push(&unused_nodes, node + each);
+  return node;
+}
+
+static struct mapping *table_find(const void *pointer, bool removes) {
+  direct_enter();
+  mapping_list *link = bucket_of(pointer);
+  while (*link && (*link)->start != pointer)
+    link = &(*link)->next;
+  struct mapping *mapping = *link;
+  if (mapping && removes)
+    *link = mapping->next;
+  lock_leave(&direct_lock);
+  if (!mapping)
     report_misuse(SNUG_INVALID_POINTER, pointer);
-  }
   return mapping;
 }
 
-static bool table_make_room(void) {
-  if (relaxed_load(&table_count) < table_bytes / sizeof *table)
-    return true;
-  size_t bytes = table ? 2 * table_bytes : os_page();
-  struct mapping *larger = table ? os_remap(table, table_bytes, bytes) : os_map(bytes);
-  if (larger) {
-    table = larger;
-    table_bytes = bytes;
-  }
-  return larger;
+static void count_change(size_t blocks, size_t bytes) {
+  direct_blocks += blocks;
+  direct_peak = at_least(direct_bytes += bytes, direct_peak);
+  usage_add(bytes);
 }
 
-static void table_add(struct mapping mapping) {
-  struct mapping *at = table_search(mapping.start);
-  memmove(at + 1, at, (size_t)(table_end() - at) * sizeof *at);
-  *at = mapping;
-  relaxed_add(&table_count, 1);
-  budget_add(mapping.size, 0);
-}
-
-static void table_remove(struct mapping *at) {
-  budget_add(0 - at->size, 0);
-  relaxed_add(&table_count, (size_t)-1);
-  memmove(at, at + 1, (size_t)(table_end() - at) * sizeof *at);
-}
-
-void *direct_alloc(size_t bytes, size_t alignment) {
-  struct mapping mapping = {NULL, round_up(at_least(bytes, 1), os_page())};
-  lock_take(&direct_lock);
-  if (budget_allows(mapping.size) && table_make_room() &&
-      (mapping.start = os_map_aligned(mapping.size, at_least(alignment, os_page()))))
-    table_add(mapping);
-  lock_leave(&direct_lock);
-  budget_enforce();
-  return mapping.start;
-}
-
-void direct_free(void *pointer) {
-  struct mapping *mapping = table_find(pointer);
-  size_t size = mapping->size;
-  table_remove(mapping);
-  if (size > relaxed_load(&recurring_size) && size <= budget_keep())
-    relaxed_store(&recurring_size, size);
-  lock_leave(&direct_lock);
+static size_t unmap_block(struct mapping *mapping) {
+  size_t size = mapping ? mapping->size : 0;
   /* Unmapping fails if it would split a mapping and the process has too many. */
-  if (!os_unmap(pointer, size))
-    os_purge(pointer, size);
-  budget_enforce();
-}
-
-size_t direct_size(const void *pointer) {
-  size_t size = table_find(pointer)->size;
-  lock_leave(&direct_lock);
+  if (size && !os_unmap(mapping->start, size))
+    os_purge(mapping->start, size);
+  if (mapping)
+    node_push(&unused_nodes, mapping);
   return size;
 }
 
-void *direct_resize(void *pointer, size_t bytes) {
-  struct mapping *old = table_find(pointer), new = {NULL, round_up(bytes, os_page())};
-  if (new.size == old->size) {
-    new.start = pointer;
-  } else if ((new.size < old->size || budget_allows(new.size - old->size)) &&
-             (new.start = os_remap(pointer, old->size, new.size))) {
-    table_remove(old);
-    table_add(new);
+static struct mapping *take_spare(void) {
+  return relaxed_load(&spare) ? atomic_exchange(&spare, NULL) : NULL;
+}
+
+size_t direct_drop_spare(void) {
+  return unmap_block(take_spare());
+}
+
+void direct_age_spare(size_t bytes) {
+  if (relaxed_load(&spare) && atomic_fetch_sub(&spare_life, bytes) <= bytes)
+    direct_drop_spare();
+}
+
+void *direct_alloc(size_t bytes, size_t alignment, bool zeroed) {
+  size_t size = round_up(at_least(bytes, 1), os_page);
+  if (!usage_allows(size))
+    return NULL;
+  struct mapping *mapping = take_spare();
+  if (!mapping || mapping->size != size || zeroed || alignment > os_page) {
+    unmap_block(mapping);
+    if (!(mapping = node_new()))
+      return NULL;
+    if (!(mapping->start = os_map(mapping->size = size, alignment))) {
+      node_push(&unused_nodes, mapping);
+      return NULL;
+    }
+    if (!settings.huge_pages)
+      os_forbid_huge_pages(mapping->start, size);
   }
-  lock_leave(&direct_lock);
-  budget_enforce();
-  return new.start;
+  count_change(1, size);
+  node_push(bucket_of(mapping->start), mapping);
+  return mapping->start;
+}
+
+void direct_free(void *pointer) {
+  struct mapping *mapping = table_find(pointer, true);
+  size_t size = mapping->size;
+  count_change((size_t)-1, 0 - size);
+  if (size <= MAX_RECURRING) {
+    direct_threshold = at_least(size, direct_threshold);
+  } else if (atomic_exchange(&last_freed_size, size) == size && size <= MAX_SPARE) {
+    spare_life = size;
+    mapping = atomic_exchange(&spare, mapping);
+  }
+  unmap_block(mapping);
+}
+
+size_t direct_size(const void *pointer) {
+  return table_find(pointer, false)->size;
+}
+
+/* The block leaves the table first, since its address may be another thread's at once. */
+void *direct_resize(void *pointer, size_t bytes) {
+  struct mapping *mapping = table_find(pointer, true);
+  size_t size = round_up(bytes, os_page);
+  if (size > mapping->size)
+    direct_drop_spare();
+  bool is_allowed = size <= mapping->size || usage_allows(size - mapping->size);
+  char *start = is_allowed ? os_remap(pointer, mapping->size, size) : NULL;
+  if (start) {
+    count_change(0, size - mapping->size);
+    mapping->start = start;
+    mapping->size = size;
+  }
+  node_push(bucket_of(mapping->start), mapping);
+  return start;
 }
 
 struct direct_totals direct_count(bool with_resident) {
-  lock_take(&direct_lock);
-  struct direct_totals totals = {relaxed_load(&table_count), 0, 0};
-  for (size_t each = 0; each < totals.blocks; each++) {
-    totals.bytes += table[each].size;
-    totals.resident += with_resident ? os_resident(table[each].start, table[each].size) : 0;
+  struct direct_totals totals = {direct_blocks, direct_bytes, 0, 0};
+  struct mapping *kept = take_spare();
+  if (kept) {
+    totals.spare = kept->size;
+    totals.resident = with_resident ? os_resident(kept->start, kept->size) : 0;
+    unmap_block(atomic_exchange(&spare, kept));
   }
+  direct_enter();
+  for (size_t bucket = 0; with_resident && bucket < 1 << BUCKET_BITS; bucket++)
+    for (const struct mapping *each = buckets[bucket]; each; each = each->next)
+      totals.resident += os_resident(each->start, each->size);
   lock_leave(&direct_lock);
   return totals;
 }

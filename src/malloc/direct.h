@@ -1,5 +1,6 @@
-/* Direct blocks: those with a mapping of their own. They have no header; a table
- * has their sizes, so a pointer that is not ours is never read through. */
+/* Direct blocks: those with a mapping of their own, which is zeroed, can grow without a copy, and
+ * goes back to the kernel when freed. They have no header; a table has their sizes, so a pointer
+ * that is not ours is never read through. */
 #ifndef SNUG_DIRECT_H
 #define SNUG_DIRECT_H
 
@@ -7,21 +8,40 @@
 
 #pragma GCC visibility push(hidden)
 
+/* From this size on, a block is direct until one as large has been freed; from then on its size is
+ * served by the arenas, which reuse pages. glibc has the same rule and the same two sizes, so the
+ * programs that it suits are suited here too. */
+#define MIN_DIRECT (128 * KIB)
+#define MAX_RECURRING (32 * MIB)
+
+/* Guards the table. No system call is made under it, except for the statistics. */
 extern struct lock direct_lock;
+extern _Atomic size_t direct_threshold;
 
-/* Whether a new block, or one that realloc must move, is better off direct. */
-bool direct_suits(size_t bytes, bool is_growing);
+bool direct_has_room(void);
 
-/* Zeroed. */
-void *direct_alloc(size_t bytes, size_t alignment);
+static SNUG_HOT bool direct_suits(size_t bytes) {
+  return unlikely(bytes > relaxed_load(&direct_threshold)) &&
+         (bytes > MAX_RECURRING || direct_has_room());
+}
+
+/* Whether so many more bytes would take the direct blocks past their peak. */
+bool direct_would_peak(size_t more);
+
+void *direct_alloc(size_t bytes, size_t alignment, bool zeroed);
 
 /* These abort on a pointer that is not a direct block's. */
 void direct_free(void *pointer);
 size_t direct_size(const void *pointer);
 void *direct_resize(void *pointer, size_t bytes);
 
+/* A block that recurs at one size over MAX_RECURRING is kept as the spare. The first call unmaps
+ * that, and gives its size; the second does so once `bytes` add up to its size. */
+size_t direct_drop_spare(void);
+void direct_age_spare(size_t bytes);
+
 struct direct_totals {
-  size_t blocks, bytes, resident;
+  size_t blocks, bytes, spare, resident;
 };
 
 struct direct_totals direct_count(bool with_resident);

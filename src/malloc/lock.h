@@ -1,9 +1,13 @@
-/* A lock for short sections: it spins briefly, then sleeps. Taking it acquires
- * and leaving it releases, which orders all that it guards. */
+/* A lock for short sections: it spins briefly, then sleeps. Taking it acquires and leaving it
+ * releases, which orders all that it guards.
+ *
+ * For a fork, a lock is frozen: nobody is inside, and others wait, but only for a while. The thread
+ * that forks may need a lock of another library's that one of them holds. */
 #ifndef SNUG_LOCK_H
 #define SNUG_LOCK_H
 
 #include "os.h"
+#include "report.h"
 
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -14,23 +18,30 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { UNLOCKED, LOCKED, LOCKED_WITH_SLEEPERS };
+enum { UNLOCKED, LOCKED, LOCKED_WITH_SLEEPERS, FROZEN };
 
 struct lock {
   _Atomic uint32_t state;
   size_t waits;
 };
 
-/* Set while this thread holds every lock for a fork, and may still be called
- * from other libraries' fork handlers. */
-extern THREAD_LOCAL bool holds_all_locks;
+/* In a thread that is forking, its process's id; else 0. It does not wait for a frozen lock. */
+extern THREAD_LOCAL long forking_process;
 
 void lock_wait(struct lock *lock);
+void lock_freeze(struct lock *lock);
+void lock_thaw(struct lock *lock);
+/* Unlocks, in the child of a fork. False if a thread was inside at the moment of the fork. */
+bool lock_reset(struct lock *lock);
+
+static SNUG_HOT bool lock_change(struct lock *lock, uint32_t from, uint32_t to) {
+  return atomic_compare_exchange_strong_explicit(&lock->state, &from, to, memory_order_acq_rel,
+                                                 memory_order_relaxed);
+}
 
 static SNUG_HOT bool lock_try(struct lock *lock) {
-  uint32_t expected = UNLOCKED;
-  return atomic_compare_exchange_strong_explicit(&lock->state, &expected, LOCKED,
-                                                 memory_order_acquire, memory_order_relaxed);
+  count_event(LOCK_TAKEN);
+  return lock_change(lock, UNLOCKED, LOCKED);
 }
 
 static SNUG_HOT void lock_take(struct lock *lock) {
@@ -39,9 +50,9 @@ static SNUG_HOT void lock_take(struct lock *lock) {
 }
 
 static SNUG_HOT void lock_leave(struct lock *lock) {
-  if (relaxed_load(&lock->state) != UNLOCKED && !holds_all_locks &&
+  if (relaxed_load(&lock->state) != UNLOCKED &&
       atomic_exchange_explicit(&lock->state, UNLOCKED, memory_order_release) != LOCKED)
-    os_wake(&lock->state);
+    os_wake(&lock->state, 1);
 }
 
 #pragma GCC visibility pop

@@ -78,13 +78,13 @@ EXPORT void *memalign(size_t alignment, size_t size) {
 }
 
 EXPORT void *valloc(size_t size) {
-  process_start();
-  return alloc_aligned(size, os_page());
+  thread_cache();
+  return alloc_aligned(size, os_page);
 }
 
 EXPORT void *pvalloc(size_t size) {
-  process_start();
-  return alloc_aligned(size > PTRDIFF_MAX ? size : round_up(size, os_page()), os_page());
+  thread_cache();
+  return alloc_aligned(size > PTRDIFF_MAX ? size : round_up(size, os_page), os_page);
 }
 
 EXPORT size_t malloc_usable_size(void *pointer) {

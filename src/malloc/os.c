@@ -1,57 +1,71 @@
 #include "os.h"
 
+#include "syscall.h"
+
+#include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <time.h>
 #include <unistd.h>
 
 /* From <linux/futex.h> and <linux/mman.h>, which not every C library ships. */
-enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129, POPULATE_WRITE = 23 };
+enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129, ADVISE_COLD = 20, POPULATE_WRITE = 23 };
 
-uint32_t os_page_shift;
+#define CALL(name, ...) raw_syscall(SYS_##name, (const uintptr_t[6]){__VA_ARGS__})
+
+/* glibc and musl export this name for the compiler's runtime, and nobody wraps it. */
+unsigned long __getauxval(unsigned long type);
+
+size_t os_page;
 uintptr_t os_secret;
 
 void os_init(void) {
-  KEEP_ERRNO;
-  os_page_shift = lowest_bit(getauxval(AT_PAGESZ));
+  os_page = __getauxval(AT_PAGESZ);
   /* Without the kernel's entropy there is still that of the stack's address. */
-  if (getrandom(&os_secret, sizeof os_secret, GRND_NONBLOCK) != sizeof os_secret)
-    os_secret = (uintptr_t)&saved_errno * 0x9e3779b97f4a7c15U;
+  if (CALL(getrandom, (uintptr_t)&os_secret, sizeof os_secret, GRND_NONBLOCK) != sizeof os_secret)
+    os_secret = (uintptr_t)__builtin_frame_address(0) * 0x9e3779b97f4a7c15U;
 }
 
-unsigned os_cores(void) {
-  KEEP_ERRNO;
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) ? CPU_SETSIZE : (unsigned)CPU_COUNT(&cores);
+long os_process(void) {
+  return CALL(getpid, 0);
 }
 
-uint64_t os_nanoseconds(void) {
-  KEEP_ERRNO;
-  struct timespec now = {0, 0};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+size_t os_machine_memory(void) {
+  struct sysinfo machine = {0};
+  CALL(sysinfo, (uintptr_t)&machine);
+  return machine.totalram * machine.mem_unit;
 }
 
-static void *map_near(void *hint, size_t size) {
-  KEEP_ERRNO;
-  void *memory = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return memory == MAP_FAILED ? NULL : memory;
+size_t os_cores(void) {
+  static uint64_t seen[16];
+  uint64_t own[16] = {0};
+  if (CALL(sched_getaffinity, 0, sizeof own, (uintptr_t)own) < 0)
+    return 8 * sizeof own;
+  size_t cores = 0;
+  for (size_t each = 0; each < 16; each++)
+    cores += (size_t)__builtin_popcountll(seen[each] |= own[each]);
+  return cores;
 }
 
-void *os_map(size_t size) {
-  return map_near(NULL, size);
+static char *as_memory(long result) {
+  return result < 0 ? NULL : (char *)result;
 }
 
-void *os_map_aligned(size_t size, size_t alignment) {
-  size_t extra = alignment > os_page() ? alignment - os_page() : 0;
-  char *memory = size + extra < size ? NULL : os_map(size + extra);
-  if (!memory)
-    return NULL;
+static char *map_near(void *hint, size_t size) {
+  return as_memory(CALL(mmap, (uintptr_t)hint, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, UINTPTR_MAX, 0));
+}
+
+void *os_map(size_t size, size_t alignment) {
+  size_t extra = excess(alignment, os_page);
+  char *memory = size + extra < size ? NULL : map_near(NULL, size + extra);
+  if (!memory || !extra)
+    return memory;
   size_t before = (0 - (uintptr_t)memory) & (alignment - 1);
   if (before)
     os_unmap(memory, before);
@@ -61,33 +75,27 @@ void *os_map_aligned(size_t size, size_t alignment) {
 }
 
 bool os_map_at(void *address, size_t size) {
-  /* A hint, which the kernel follows if the range is free. */
+  /* The kernel follows a hint if the range is free. */
   void *memory = map_near(address, size);
-  if (memory == address)
-    os_allow_huge_pages(address, size, false);
-  else if (memory)
+  if (memory && memory != address)
     os_unmap(memory, size);
   return memory == address;
 }
 
 void *os_remap(void *address, size_t size, size_t new_size) {
-  KEEP_ERRNO;
-  void *memory = mremap(address, size, new_size, MREMAP_MAYMOVE);
-  return memory == MAP_FAILED ? NULL : memory;
+  return as_memory(CALL(mremap, (uintptr_t)address, size, new_size, MREMAP_MAYMOVE));
 }
 
 bool os_unmap(void *address, size_t size) {
-  KEEP_ERRNO;
-  return !munmap(address, size);
+  return !CALL(munmap, (uintptr_t)address, size);
 }
 
-static bool advise(void *address, size_t size, int advice) {
-  KEEP_ERRNO;
-  return !madvise(address, size, advice);
+static bool advise(void *address, size_t size, unsigned advice) {
+  return !CALL(madvise, (uintptr_t)address, size, advice);
 }
 
 bool os_purge(void *address, size_t size) {
-  /* Some emulators accept the advice and do nothing, so it is tried until it has worked once. */
+  /* Some emulators accept the advice and do nothing, so it is tested until it has worked once. */
   static _Atomic bool works;
   if (relaxed_load(&works))
     return advise(address, size, MADV_DONTNEED);
@@ -99,36 +107,49 @@ bool os_purge(void *address, size_t size) {
   return true;
 }
 
-bool os_populate(void *address, size_t size) {
-  return advise(address, size, POPULATE_WRITE);
+void os_prefault(void *address, size_t size) {
+  advise(address, size, POPULATE_WRITE);
 }
 
-void os_allow_huge_pages(void *address, size_t size, bool allow) {
-  advise(address, size, allow ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+void os_forbid_huge_pages(void *address, size_t size) {
+  advise(address, size, MADV_NOHUGEPAGE);
 }
 
-size_t os_resident(void *address, size_t size) {
-  KEEP_ERRNO;
-  unsigned char present[2048];
-  size_t resident = 0;
-  for (size_t at = 0, step; at < size; at += step) {
-    step = at_most(size - at, sizeof present << os_page_shift);
-    if (mincore((char *)address + at, step, present))
-      continue;
-    for (size_t page = 0; page < step >> os_page_shift; page++)
-      resident += present[page] & 1;
-  }
-  return resident << os_page_shift;
+void os_split_huge_page(void *page) {
+  advise(page, os_page, ADVISE_COLD);
 }
 
-void os_wait(_Atomic uint32_t *state, uint32_t value) {
-  KEEP_ERRNO;
-  syscall(SYS_futex, state, PRIVATE_WAIT, value, NULL);
+static long open_to_read(const char *path) {
+  return CALL(openat, (uintptr_t)AT_FDCWD, (uintptr_t)path, O_RDONLY | O_CLOEXEC);
 }
 
-void os_wake(_Atomic uint32_t *state) {
-  KEEP_ERRNO;
-  syscall(SYS_futex, state, PRIVATE_WAKE, 1);
+/* mincore would be simpler, but systemd's filter kills a service that calls it. */
+size_t os_resident(const void *address, size_t size) {
+  uint64_t entries[256] = {0};
+  long file = open_to_read("/proc/self/pagemap"), got = 0;
+  size_t page = (uintptr_t)address / os_page, end = page + size / os_page;
+  while (page < end && (got = CALL(pread64, (uintptr_t)file, (uintptr_t)entries,
+                                   at_most(8 * (end - page), sizeof entries), 8 * page)) >= 8)
+    for (long each = 0; each < got / 8; each++, page++)
+      size -= entries[each] >> 63 ? 0 : os_page;
+  CALL(close, (uintptr_t)file);
+  return size;
+}
+
+bool os_wait(_Atomic uint32_t *state, uint32_t value, long nanoseconds) {
+  struct timespec most = {0, nanoseconds};
+  return CALL(futex, (uintptr_t)state, PRIVATE_WAIT, value, nanoseconds ? (uintptr_t)&most : 0) !=
+         -ETIMEDOUT;
+}
+
+void os_wake(_Atomic uint32_t *state, int threads) {
+  CALL(futex, (uintptr_t)state, PRIVATE_WAKE, (uintptr_t)threads);
+}
+
+void os_read_file(const char *path, char *text, size_t size) {
+  long file = open_to_read(path), got = CALL(read, (uintptr_t)file, (uintptr_t)text, size - 1);
+  text[got < 0 ? 0 : got] = '\0';
+  CALL(close, (uintptr_t)file);
 }
 
 static int spare_error = -1;
@@ -136,21 +157,20 @@ static struct stat spare_identity;
 
 void os_keep_error(void) {
   enum { ABOVE_THE_USUAL = 200 };
-  KEEP_ERRNO;
+  int saved = errno;
   if (!fstat(STDERR_FILENO, &spare_identity))
     spare_error = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, ABOVE_THE_USUAL);
+  errno = saved;
 }
 
 /* The program may have closed the spare too, and opened a file of its own there. */
 static bool spare_is_intact(void) {
   struct stat now;
-  return !fstat(spare_error, &now) && now.st_dev == spare_identity.st_dev &&
+  return spare_error >= 0 && !fstat(spare_error, &now) && now.st_dev == spare_identity.st_dev &&
          now.st_ino == spare_identity.st_ino;
 }
 
 void os_write_error(const char *text, size_t size) {
-  KEEP_ERRNO;
-  /* Not write(), at which a thread can be cancelled. */
-  if (syscall(SYS_write, STDERR_FILENO, text, size) < 0 && errno == EBADF && spare_is_intact())
-    syscall(SYS_write, spare_error, text, size);
+  if (CALL(write, STDERR_FILENO, (uintptr_t)text, size) == -EBADF && spare_is_intact())
+    CALL(write, (uintptr_t)spare_error, (uintptr_t)text, size);
 }

@@ -1,75 +1,147 @@
 #include "pages.h"
 
-#include "idle.h"
+#include "report.h"
 
-/* A smaller hole is not worth a system call, unless the allowance demands it. */
-#define MIN_HOLE (16 * KIB)
-
-void pages_forget(struct area *area, uint32_t start, uint32_t end) {
-  set_idle(area, (struct run){page_down(start), page_up((uint32_t)at_most(end, AREA_BYTES))},
-           false);
+static SNUG_HOT struct bitmap dirty_frames(struct area *area) {
+  return (struct bitmap){&area->chunks->dirty, committed_frames(area).stride};
 }
 
-void pages_lend(struct area *area, uint32_t start, uint32_t end) {
-  set_idle(area, (struct run){page_up(start), page_down(end)}, true);
+/* Not every x86-64 can count bits in one instruction, and the commonest masks need no counting. */
+static SNUG_HOT size_t frame_bytes(uint64_t frames) {
+  return !frames ? 0 : !~frames ? CHUNK : (size_t)__builtin_popcountll(frames) * FRAME;
 }
 
-void pages_take(struct area *area, uint32_t block, uint32_t next, struct cut *cut) {
-  if (cut->zeroed) {
-    struct run dirty = inner_pages(block, next);
-    dirty.first = find_first(area, dirty, true);
-    cut->dirty = page_at(area, dirty.first);
-    cut->dirty_end = page_at(area, find_last(area, dirty, true));
+static SNUG_HOT void clear_dirty(struct pool *pool, struct chunk *chunk, uint64_t frames) {
+  if (!(frames &= chunk->dirty))
+    return;
+  pool->dirty -= frame_bytes(frames);
+  if (!(chunk->dirty ^= frames))
+    ring_remove(&pool->coldest, &chunk->link);
+}
+
+struct span pages_committed_part(struct area *area, struct span span) {
+  size_t end = round_down(span.end, os_page) / FRAME;
+  size_t first =
+      bitmap_find(committed_frames(area), round_up(span.start, os_page) / FRAME, end, true);
+  return (struct span){first * FRAME,
+                       bitmap_find_last(committed_frames(area), first, end, true) * FRAME};
+}
+
+void pages_take(struct area *area, struct span span) {
+  struct pool *pool = area->pool;
+  size_t end = round_up(span.end, os_page), clean = 0;
+  for (size_t at = round_down(span.start, os_page) / FRAME; at < end / FRAME; at = next_word(at)) {
+    struct chunk *chunk = &area->chunks[at / 64];
+    uint64_t frames = word_mask(at, end / FRAME);
+    ASSERT(area_is_mapped(area, at * FRAME));
+    clear_dirty(pool, chunk, frames);
+    clean += frame_bytes(frames & ~chunk->committed);
+    chunk->committed |= frames;
   }
-  pages_forget(area, block - 2 * TAG_BYTES, next + LINK_BYTES);
+  if (!clean)
+    return;
+  size_t fresh = at_most(clean, excess(end, area->ever_used_end));
+  size_t again = at_most(clean - fresh, pool->purged);
+  area->ever_used_end = at_least(area->ever_used_end, end);
+  pool->committed += clean;
+  pool->grown += fresh;
+  pool->purged -= again;
+  pool->refaulted += again;
 }
 
-void pages_give(struct area *area, uint32_t block, uint32_t next, uint32_t free,
-                uint32_t free_end) {
-  struct run run = inner_pages(free, free_end);
-  run.first = (uint32_t)at_least(run.first, page_down(block - 2 * TAG_BYTES));
-  run.end = (uint32_t)at_most(run.end, page_up(next + LINK_BYTES));
-  set_idle(area, run, true);
-}
-
-/* Gives back the pages of the slab map, around a purged run, that are all zeros. */
-static void purge_slab_map(struct area *area, struct run run) {
-  size_t entries = os_page() / sizeof *area->slab_map, frames = os_page() / FRAME;
-  for (size_t at = run.first * frames / entries * entries; at < run.end * frames; at += entries) {
-    uint32_t *page = &area->slab_map[at];
-    if (!*page && !memcmp(page, page + 1, os_page() - sizeof *page))
-      os_purge(page, os_page());
+/* All of `around` counts in each chunk, since that may hold pages that the kernel refused. */
+void pages_give(struct area *area, struct span span, struct span around) {
+  struct pool *pool = area->pool;
+  size_t start = at_least(round_down(span.start, CHUNK), round_up(around.start, os_page));
+  size_t end = at_most(round_up(span.end, CHUNK), round_down(around.end, os_page));
+  for (size_t at = start / FRAME; at < end / FRAME; at = next_word(at)) {
+    struct chunk *chunk = &area->chunks[at / 64];
+    uint64_t frames = word_mask(at, end / FRAME) & chunk->committed & ~chunk->dirty;
+    if (!frames)
+      continue;
+    if (chunk->dirty)
+      ring_remove(&pool->coldest, &chunk->link);
+    ring_append(&pool->coldest, &chunk->link);
+    chunk->dirty |= frames;
+    pool->dirty += frame_bytes(frames);
   }
 }
 
-static void purge_within(struct area *area, struct run rest, size_t bytes, size_t least,
-                         struct purged *total) {
-  while (total->returned < bytes && area->idle_pages) {
-    rest.end = find_last(area, rest, true);
-    struct run run = {find_last(area, rest, false), rest.end};
-    if (run.first == run.end)
-      break;
-    bool is_short = run_bytes(run) < least;
-    if (run_bytes(run) > bytes - total->returned && !is_short)
-      run.first = run.end - page_up((uint32_t)(bytes - total->returned));
-    rest.end = run.first;
-    if (is_short)
-      continue;
-    if (!os_purge(page_at(area, run.first), run_bytes(run))) {
-      total->refused += run_bytes(run);
-      continue;
+/* A table has a byte for every `share` bytes of the area. Its pages that describe only clean pages,
+ * some of them in the span, hold nothing of use. */
+static void purge_table(struct area *area, size_t table, size_t share, struct span span) {
+  size_t covered = share * os_page;
+  for (size_t at = round_down(span.start, covered); at < span.end; at += covered) {
+    size_t end = (at + covered) / FRAME, page = table + at / share;
+    if (area_is_mapped(area, page) &&
+        bitmap_find(committed_frames(area), at / FRAME, end, true) == end &&
+        !os_purge(area_at(area, page), os_page))
+      *area_at(area, page) = 0; /* which os_purge may have written to */
+  }
+}
+
+static void split_huge_page(struct area *area, size_t page) {
+  struct chunk *chunk = &area->chunks[page / CHUNK];
+  if (!chunk->is_split)
+    os_split_huge_page(area_at(area, page));
+  chunk->is_split = true;
+}
+
+/* The kernel does not purge locked pages, but a chunk that has no others can be unmapped. */
+static bool release_span(struct area *area, struct span *span) {
+  area_forbid_huge_pages(area, span->end);
+  split_huge_page(area, span->start);
+  split_huge_page(area, span->end - os_page);
+  if (os_purge(area_at(area, span->start), span->end - span->start))
+    return true;
+  const struct chunk *chunk = &area->chunks[span->start / CHUNK];
+  struct span whole = {round_down(span->start, CHUNK), round_down(span->start, CHUNK) + CHUNK};
+  bool is_unmapped = chunk->dirty == chunk->committed && area_unmap(area, whole.start, whole.end);
+  *span = is_unmapped ? whole : (struct span){span->start, at_most(span->end, whole.end)};
+  return is_unmapped;
+}
+
+/* The first run of dirty pages in the coldest chunk. It goes on into the chunks above while they
+ * are also the next coldest, as those of one large block are. */
+static struct span coldest_span(struct area *area, const struct chunk *chunk, size_t bytes) {
+  size_t first = (size_t)(chunk - area->chunks) * 64 + lowest_bit(chunk->dirty);
+  size_t most = first + round_up(at_most(bytes, AREA_BYTES), os_page) / FRAME;
+  size_t end = next_word(first);
+  for (; end < most && chunk->dirty >> 63 && chunk->link.next == &chunk[1].link; chunk++)
+    end += 64;
+  end = bitmap_find(dirty_frames(area), first, at_most(end, most), false);
+  return (struct span){first * FRAME, end * FRAME};
+}
+
+/* Pages that the kernel refuses stay committed, and are not tried again until their next free. */
+size_t pages_purge(struct pool *pool, size_t bytes) {
+  size_t committed = pool->committed;
+  for (size_t left = excess(pool->dirty, bytes); pool->dirty > left;) {
+    struct area *area = area_of(pool->coldest);
+    struct span span = coldest_span(area, (struct chunk *)pool->coldest, pool->dirty - left);
+    bool is_released = release_span(area, &span);
+    for (size_t at = span.start / FRAME; at < span.end / FRAME; at = next_word(at)) {
+      struct chunk *chunk = &area->chunks[at / 64];
+      uint64_t frames = word_mask(at, span.end / FRAME) & chunk->dirty;
+      clear_dirty(pool, chunk, frames);
+      chunk->committed ^= is_released ? frames : 0;
+      pool->committed -= is_released ? frame_bytes(frames) : 0;
     }
-    set_idle(area, run, false);
-    total->returned += run_bytes(run);
-    if (run_bytes(run) >= MIB)
-      purge_slab_map(area, run);
+    purge_table(area, offsetof(struct area, map), FRAME / sizeof *area->map, span);
+    purge_table(area, AREA_BITMAPS, BITMAP_SHARE, span);
   }
+  pool->purged += committed - pool->committed;
+  return committed - pool->committed;
 }
 
-void pages_purge(struct area *area, size_t bytes, enum purge what, struct purged *total) {
-  struct run spared = what == PURGE_HOLES ? area->prepared : (struct run){0, 0};
-  struct run above = {spared.end, page_down(area->segment.end)}, below = {0, spared.first};
-  size_t least = what == PURGE_HOLES ? MIN_HOLE : 0;
-  purge_within(area, above, bytes, least, total);
-  purge_within(area, below, bytes, least, total);
+void pages_unmap_clean(struct pool *pool) {
+  RING_EACH(link, pool->areas) {
+    struct area *area = area_of(link);
+    for (size_t start = sizeof *area, at = start; at <= AREA_BITMAPS; at += CHUNK)
+      if (at == AREA_BITMAPS || !area_is_mapped(area, at) || area->chunks[at / CHUNK].committed) {
+        if (start < at)
+          area_unmap(area, start, at);
+        start = at + CHUNK;
+      }
+  }
 }

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+_Atomic size_t event_counts[EVENTS];
+
 void report(const char *format, ...) {
   char line[256];
   va_list arguments;
@@ -25,5 +27,10 @@ void report_misuse(snug_misuse misuse, const void *pointer) {
       [SNUG_CORRUPT_HEAP] = "corrupt heap or invalid pointer",
   };
   report("snug: %s at %p", faults[misuse], pointer);
+  abort();
+}
+
+void report_failed(const char *function, const char *claim) {
+  report("snug: %s: assertion failed: %s", function, claim);
   abort();
 }

@@ -1,15 +1,16 @@
-/* The settings that the environment gives. */
+/* What the user has chosen, in the environment or by a call. */
 #ifndef SNUG_SETTINGS_H
 #define SNUG_SETTINGS_H
 
-#include "os.h"
+#include "base.h"
 
 #pragma GCC visibility push(hidden)
 
 struct settings {
-  _Atomic size_t limit; /* SNUG_LIMIT, or 0 */
-  bool stats;           /* SNUG_STATS */
-  bool huge_pages;      /* SNUG_HUGE_PAGES */
+  _Atomic size_t limit;          /* SNUG_LIMIT, or 0 */
+  _Atomic size_t trim_threshold; /* mallopt's: only malloc_trim takes an arena below it */
+  bool stats;                    /* SNUG_STATS */
+  bool huge_pages;               /* SNUG_HUGE_PAGES */
 };
 
 extern struct settings settings;

@@ -1,8 +1,7 @@
 /* What an operator can see and set: <snug/malloc.h>, glibc's calls for the same,
  * and the summary at exit. */
-#include "budget.h"
+#include "check.h"
 #include "direct.h"
-#include "report.h"
 #include "threads.h"
 
 #include <errno.h>
@@ -24,53 +23,51 @@ int malloc_trim(size_t pad);
 void malloc_stats(void);
 int malloc_info(int options, FILE *stream);
 
-/* Counts that were read at different moments can cross. */
-static size_t less(size_t value, size_t part) {
-  return value - at_most(part, value);
-}
-
 /* Leaves cached blocks among the live ones. */
 static void count_arena(struct arena *arena, snug_malloc_stats *stats, bool with_resident) {
   arena_enter(arena);
-  stats->live += arena->used - arena->slab_bytes;
-  stats->idle += arena->idle;
+#ifdef SNUG_CHECKED
+  arena_check(arena);
+#endif
+  stats->live += arena->used;
+  stats->cached += relaxed_load(&arena->quick.bytes) + relaxed_load(&arena->quick.remote_bytes);
+  stats->idle += arena->pool.dirty;
   stats->lock_waits += arena->lock.waits;
   for (size_t class = 1; class < CLASSES; class ++) {
-    stats->live += arena->classes[class].taken * class * ALIGNMENT;
-    stats->classes[class - 1].live += arena->classes[class].taken;
-    stats->classes[class - 1].free += arena->classes[class].slots - arena->classes[class].taken;
+    stats->classes[class - 1].live += arena->taken[class];
+    stats->classes[class - 1].free += arena->slabs.classes[class].free;
   }
-  for (struct area *area = arena->areas; area; area = area->next) {
-    stats->mapped += area->segment.end;
-    stats->resident += with_resident ? os_resident(area, area->segment.end) : 0;
+  RING_EACH(link, arena->pool.areas) {
+    stats->mapped += area_of(link)->mapped_bytes;
+    stats->resident += with_resident ? area_resident(area_of(link)) : 0;
   }
-  arena_leave(arena);
+  lock_leave(&arena->lock);
 }
 
+/* Counts that were read at different moments can cross, so differences stop at 0. */
 static void count_all(snug_malloc_stats *stats, bool with_resident) {
-  process_start();
+  thread_cache();
   struct direct_totals direct = direct_count(with_resident);
-  *stats = (snug_malloc_stats){.live = direct.bytes,
-                               .mapped = direct.bytes,
+  *stats = (snug_malloc_stats){.idle = direct.spare,
+                               .mapped = direct.bytes + direct.spare,
                                .resident = direct.resident,
                                .limit = relaxed_load(&settings.limit),
                                .direct = direct.bytes,
                                .direct_blocks = direct.blocks};
-  for (unsigned each = 0; each < arena_count; each++)
+  for (size_t each = 0; each < arena_count; each++)
     count_arena(&arenas[each], stats, with_resident);
 
-  struct cached_totals cached;
-  threads_count(&cached);
-  stats->cached = cached.medium_bytes;
+  size_t cached[CLASSES] = {0};
+  caches_count(cached);
   for (size_t index = 1; index < CLASSES; index++) {
     snug_malloc_class *class = &stats->classes[index - 1];
     class->size = index * ALIGNMENT;
-    class->cached = cached.slots[index];
-    class->live = less(class->live, class->cached);
+    class->cached = cached[index];
+    class->live = excess(class->live, class->cached);
     stats->cached += class->cached * class->size;
   }
-  stats->live = at_least(less(stats->live, stats->cached + cached.own_bytes), stats->direct);
-  stats->peak = at_least(relaxed_load(&budget.peak), stats->live);
+  stats->live = excess(stats->live, stats->cached) + direct.bytes;
+  stats->peak = at_least(relaxed_load(&usage.peak), stats->live);
 }
 
 EXPORT void snug_malloc_get_stats(snug_malloc_stats *stats) {
@@ -78,8 +75,13 @@ EXPORT void snug_malloc_get_stats(snug_malloc_stats *stats) {
 }
 
 EXPORT void snug_malloc_set_limit(size_t bytes) {
-  process_start();
+  thread_cache();
   relaxed_store(&settings.limit, bytes);
+  /* Under a limit, an arena reports its use each time that it is left. */
+  for (size_t each = 0; each < arena_count; each++) {
+    arena_enter(&arenas[each]);
+    arena_leave(&arenas[each]);
+  }
 }
 
 EXPORT struct mallinfo2 mallinfo2(void) {
@@ -90,7 +92,7 @@ EXPORT struct mallinfo2 mallinfo2(void) {
                             .hblkhd = stats.direct,
                             .fsmblks = stats.cached,
                             .uordblks = stats.live - stats.direct,
-                            .fordblks = less(stats.mapped, stats.live),
+                            .fordblks = excess(stats.mapped, stats.live),
                             .keepcost = stats.idle};
 }
 
@@ -109,19 +111,33 @@ EXPORT struct mallinfo mallinfo(void) {
                            .keepcost = narrow(wide.keepcost)};
 }
 
-/* glibc's parameters tune structures that snug does not have. */
+/* Programs that must not fault use three of glibc's parameters to keep their memory. The others
+ * tune structures that snug does not have. */
 EXPORT int mallopt(int parameter, int value) {
-  (void)parameter, (void)value;
+  enum { TRIM_THRESHOLD = -1, MMAP_THRESHOLD = -3, MMAP_MAX = -4 };
+  if (parameter == TRIM_THRESHOLD)
+    relaxed_store(&settings.trim_threshold, (size_t)value);
+  else if (parameter == MMAP_THRESHOLD || (parameter == MMAP_MAX && !value))
+    direct_threshold =
+        at_least(direct_threshold, parameter == MMAP_MAX ? MAX_TAGGED : (size_t)value);
   return 1;
 }
 
 EXPORT SAME_AS(mallinfo, __libc_mallinfo);
 EXPORT SAME_AS(mallopt, __libc_mallopt);
 
+/* A program that trims after every few calls would spend its time rebuilding its cache and faulting
+ * the same few pages in. So until the thread's next tick, a second trim leaves those. */
 EXPORT int malloc_trim(size_t pad) {
   (void)pad;
-  process_start();
-  return threads_trim() > 0;
+  struct cache *cache = thread_cache();
+  if (cache && cache->is_trimmed)
+    return arenas_trim(CHUNK) > 0;
+  if (cache) {
+    cache_empty(cache);
+    cache->is_trimmed = true;
+  }
+  return arenas_trim(0) > 0;
 }
 
 EXPORT void malloc_stats(void) {
@@ -132,6 +148,9 @@ EXPORT void malloc_stats(void) {
          stats.resident / KIB, stats.mapped / KIB);
   report("snug: %zu KiB in %zu direct blocks; %zu waits for a lock", stats.direct / KIB,
          stats.direct_blocks, stats.lock_waits);
+  if (IS_CHECKED)
+    report("snug: %zu locks taken in %zu arenas; %zu writes to what all threads share",
+           event_counts[LOCK_TAKEN], arena_count, event_counts[SHARED_WRITE]);
   report("snug: %6s %10s %10s %10s", "size", "live", "cached", "free");
   for (const snug_malloc_class *class = stats.classes; class < stats.classes + CLASSES - 1;
        class ++)

@@ -1,5 +1,6 @@
 /* When the kernel refuses, a call gives NULL and ENOMEM or carries on, and the heap stays whole. */
 #include "churn.h"
+#include "kernel.h"
 #include "process.h"
 
 #include <errno.h>
@@ -11,9 +12,11 @@
 
 static struct pool pool = {.count = 40, .most = 256 * KIB, .may_fail = true};
 
-/* Reaches every place at which the allocator calls the kernel. */
-static void use_every_call(void) {
+/* Reaches every place at which the allocator calls the kernel. Gives how many of its requests,
+ * outside the churn, were refused. */
+static size_t use_every_call(void) {
   void *blocks[14];
+  size_t refused = 0;
   churn(&pool, 1, 150);
   char *buffer = NULL;
   for (size_t size = 200 * KIB; size < 900 * MIB; size *= 8) {
@@ -21,15 +24,21 @@ static void use_every_call(void) {
     CHECK(larger ? !buffer || *larger == 7 : errno == ENOMEM);
     if (larger)
       *(buffer = larger) = 7;
+    refused += !larger;
   }
   free(buffer);
   free(aligned_alloc(GIB, 1));
-  for (size_t each = 0; each < COUNT(blocks); each++)
-    blocks[each] = malloc(each < 6 ? 10 * MIB : 20 * KIB);
+  free(malloc(10 * MIB));
+  for (size_t each = 0; each < COUNT(blocks); each++) {
+    blocks[each] = each < 6 ? malloc(10 * MIB) : aligned_alloc(4 * KIB, 20 * KIB);
+    CHECK(blocks[each] || errno == ENOMEM);
+    refused += !blocks[each];
+  }
   for (size_t each = 0; each < COUNT(blocks); each++)
     free(blocks[each]);
   CHECK_AT_MOST(heap_stats().resident, heap_stats().mapped);
   malloc_trim(0);
+  return refused;
 }
 
 static size_t failures_in_a_row, *failures_seen;
@@ -37,8 +46,10 @@ static size_t failures_in_a_row, *failures_seen;
 static void fail_after(size_t passing) {
   size_t live = heap_stats().live;
   kernel_fail(ANY_CALL, passing, failures_in_a_row);
-  use_every_call();
+  size_t refused = use_every_call() + pool.refused;
   *failures_seen = kernel_failures();
+  /* A request is tried again after a failure, so it takes several to refuse one. */
+  CHECK_AT_MOST(2 * refused, *failures_seen);
   kernel_fail(0, 0, 0);
   pool.may_fail = false;
   churn(&pool, 2, 150);
@@ -74,10 +85,10 @@ static void churn_without(size_t kind) {
   pool.may_fail = kind == MMAP;
   for (uint64_t round = 0; round < 2; round++) {
     churn(&pool, round, 1000);
-    use_every_call();
+    CHECK(!use_every_call() || kind == MMAP);
     pool_empty(&pool);
   }
-  CHECK(kernel_failures());
+  CHECK(kernel_failures() && !pool.refused == (kind != MMAP));
 }
 
 SCENARIO(one_kind_of_system_call_always_fails) {
@@ -85,16 +96,15 @@ SCENARIO(one_kind_of_system_call_always_fails) {
     CHECK(passes_in_child(churn_without, kind));
 }
 
-/* The table of blocks that have a mapping of their own cannot grow. */
-SCENARIO(many_huge_blocks_without_mremap) {
-  size_t live = heap_stats().live, count = 0;
+SCENARIO(thousands_of_direct_blocks_without_mremap) {
+  size_t live = heap_stats().live;
   static void *blocks[5000];
   kernel_fail(MREMAP, 0, SIZE_MAX);
-  while (count < COUNT(blocks) && (blocks[count] = aligned_alloc(512 * MIB, 1)))
-    count++;
-  CHECK(count == COUNT(blocks) || errno == ENOMEM);
-  while (count)
-    free(blocks[--count]);
+  for (size_t each = 0; each < COUNT(blocks); each++)
+    CHECK(blocks[each] = aligned_alloc(512 * MIB, 1));
+  CHECK(heap_stats().direct_blocks == COUNT(blocks));
+  for (size_t each = 0; each < COUNT(blocks); each++)
+    free(blocks[each]);
   CHECK(heap_stats().live == live);
 }
 
@@ -152,6 +162,22 @@ SCENARIO(most_of_a_gib_of_address_space_can_be_used) {
   check_address_limit(GIB, 64 * KIB);
 }
 
+/* The first round's blocks are direct, and the second's are in the heap. */
+SCENARIO(address_space_below_a_survivor_serves_a_large_block) {
+  static void *blocks[700];
+  CHECK(!setrlimit(RLIMIT_AS, &(struct rlimit){GIB, GIB}));
+  for (int round = 0; round < 3; round++) {
+    for (size_t each = 0; each < COUNT(blocks); each++)
+      CHECK(blocks[each] = malloc(MIB));
+    CHECK(malloc(MIB));
+    for (size_t each = 0; each < COUNT(blocks); each++)
+      free(blocks[each]);
+    void *large = round == 2 ? realloc(malloc(100 * MIB), 600 * MIB) : malloc(600 * MIB);
+    CHECK(large);
+    free(large);
+  }
+}
+
 static void *exhaust_in_thread(void *size) {
   return (void *)exhaust((size_t)size);
 }
@@ -170,7 +196,7 @@ SCENARIO(the_heap_grows_past_a_foreign_mapping) {
   uintptr_t above = ((uintptr_t)block + 16 * MIB) & ~(MIB - 1);
   char *foreign =
       mmap((void *)above, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  CHECK(foreign != MAP_FAILED);
+  CHECK(foreign == (char *)above);
   memset(foreign, 9, MIB);
   pool = (struct pool){.count = 300, .least = 64 * KIB, .most = MIB};
   churn(&pool, 4, 2000);

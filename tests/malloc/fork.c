@@ -112,3 +112,29 @@ SCENARIO(other_fork_handlers_lock_and_allocate) {
   CHECK(!pthread_atfork(lock_library, unlock_library, unlock_library));
   fork_against(churn_to_the_end, use_library, use_the_heap);
 }
+
+static bool is_early;
+
+static void lock_library_early(void) {
+  if (is_early)
+    lock_library();
+}
+
+static void unlock_library_early(void) {
+  if (is_early)
+    unlock_library();
+}
+
+static void register_early(void) {
+  pthread_atfork(lock_library_early, unlock_library_early, unlock_library_early);
+}
+
+/* It runs before the constructor of a drop-in that is linked statically, as a shared library's
+ * does. So these handlers take their lock after the drop-in's, as fork itself takes the C
+ * library's: those of its streams, and from glibc 2.41 on that of popen. */
+__attribute__((section(".init_array.00050"), used)) static void (*early)(void) = register_early;
+
+SCENARIO(handlers_that_were_registered_first_lock_and_allocate) {
+  is_early = true;
+  fork_against(churn_to_the_end, use_library, use_the_heap);
+}

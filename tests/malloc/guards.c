@@ -1,22 +1,22 @@
 /* The misuse that is always caught, at many sizes and in many states of the heap. */
-#include "churn.h"
-#include "process.h"
+#include "plan.h"
 
 #include <malloc.h>
-#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-static void pass(int number) {
-  (void)number;
-  _exit(0);
+static void free_at(size_t address) {
+  free((void *)address);
 }
 
-static void free_must_abort(size_t address) {
-  signal(SIGABRT, pass);
-  close(STDERR_FILENO);
-  free((void *)address);
-  _exit(1);
+/* The line has " at " in it whatever the misuse is called. */
+static bool free_aborts(const void *pointer) {
+  return aborts_in_child(free_at, (size_t)pointer, " at ");
+}
+
+static bool is_double_free(const void *pointer) {
+  return aborts_in_child(free_at, (size_t)pointer, "double free");
 }
 
 SCENARIO(a_pointer_inside_a_small_block_of_any_size) {
@@ -27,25 +27,26 @@ SCENARIO(a_pointer_inside_a_small_block_of_any_size) {
         CHECK(malloc(size));
       size_t offset = grain * (1 + random_next(&state) % (size / grain - 1));
       char *block = malloc(size);
-      CHECK(passes_in_child(free_must_abort, (size_t)(block + offset)));
+      CHECK(free_aborts(block + offset));
     }
 }
 
 /* Nothing is allocated between the two frees, so the block is in a cache, in its slab, merged
  * with its neighbours, or back with the kernel. */
 SCENARIO(a_double_free_wherever_the_block_has_gone) {
-  static void *blocks[3000];
+  count = 3000;
+  blocks = outside_heap(count * sizeof *blocks);
   uint64_t state = 1;
   for (size_t most = 64; most <= MIB; most *= 4) {
-    for (size_t each = 0; each < COUNT(blocks); each++) {
+    for (size_t each = 0; each < count; each++) {
       size_t other = random_next(&state) % (each + 1);
       blocks[each] = blocks[other];
       blocks[other] = malloc(random_size(&state, most / 4, most));
     }
-    for (size_t each = 0; each < COUNT(blocks); each++) {
+    for (size_t each = 0; each < count; each++) {
       free(blocks[each]);
       if (each % 100 == 99)
-        CHECK(passes_in_child(free_must_abort, (size_t)blocks[random_next(&state) % each]));
+        CHECK(free_aborts(blocks[random_next(&state) % each]));
     }
   }
 }
@@ -59,7 +60,7 @@ SCENARIO(a_pointer_just_below_a_slabs_first_block) {
       block = (uintptr_t)malloc(size);
     }
     if (block % (4 * KIB) >= size)
-      CHECK(passes_in_child(free_must_abort, block - size));
+      CHECK(free_aborts((void *)(block - size)));
   }
 }
 
@@ -74,7 +75,7 @@ static void *allocate_medium_and_sleep(void *unused) {
   return unused;
 }
 
-/* The first blocks are in their arena's inbox by then, and the last still on their way. */
+/* The first blocks are in their arena's quick lists by then, and the last on its remote list. */
 SCENARIO(a_double_free_of_another_arenas_block) {
   for (int each = 0; each < 100; each++)
     free(malloc(2 * KIB));
@@ -86,7 +87,7 @@ SCENARIO(a_double_free_of_another_arenas_block) {
     free(medium_blocks[each]);
   CHECK(heap_stats().live == live);
   for (size_t each = 0; each < COUNT(medium_blocks); each++)
-    CHECK(passes_in_child(free_must_abort, (size_t)medium_blocks[each]));
+    CHECK(is_double_free(medium_blocks[each]));
   malloc_trim(0);
   CHECK(heap_stats().live == live);
   CHECK_AT_MOST(heap_stats().cached, 8 * KIB);
@@ -101,6 +102,7 @@ static void wait_for_stage(int wanted) {
 }
 
 static void *allocate_and_collect(void *delay) {
+  make_calls(100);
   for (size_t each = 0; each < COUNT(medium_blocks); each++)
     medium_blocks[each] = malloc(20 * KIB);
   stage = 1;
@@ -118,18 +120,18 @@ static void free_twice_during_collection(size_t delay) {
   for (size_t each = 0; each < 10; each++)
     free(medium_blocks[COUNT(medium_blocks) - 1 - each]);
   stage = 2;
-  free_must_abort((size_t)medium_blocks[COUNT(medium_blocks) - 3]);
+  free(medium_blocks[COUNT(medium_blocks) - 3]);
 }
 
 /* A full cache makes the search for the block long enough for it to move meanwhile. */
-SCENARIO(a_double_free_while_the_block_leaves_its_inbox) {
+SCENARIO(a_double_free_while_the_block_leaves_the_remote_list) {
   static void *slots[20000];
   for (size_t each = 0; each < COUNT(slots); each++)
     slots[each] = malloc(16 + each % 25 * 16);
   for (size_t each = 0; each < COUNT(slots); each++)
     free(slots[each]);
   for (size_t delay = 0; delay < 20000; delay += 200)
-    CHECK(passes_in_child(free_twice_during_collection, delay));
+    CHECK(aborts_in_child(free_twice_during_collection, delay, "double free"));
 }
 
 SCENARIO(a_live_block_that_holds_its_key_by_chance_keeps_it) {
@@ -144,4 +146,81 @@ SCENARIO(a_live_block_that_holds_its_key_by_chance_keeps_it) {
     CHECK(malloc_usable_size(block) >= size && block[1] == key);
     CHECK((block = realloc(block, 4 * size)) && block[1] == key);
   }
+}
+
+/* Such a slot is free in the thread's cache or in its slab. */
+SCENARIO(a_slot_that_was_never_handed_out) {
+  for (size_t size = 16; size <= KIB; size += 112)
+    for (int round = 0; round < 8; round++) {
+      char *newest = NULL;
+      for (int each = 0; each <= 20 * round; each++)
+        newest = malloc(size);
+      if ((uintptr_t)(newest + size) % (4 * KIB))
+        CHECK(is_double_free(newest + size));
+    }
+}
+
+SCENARIO(data_that_looks_like_a_tag) {
+  for (size_t size = 4000; size <= 100 * KIB; size *= 5) {
+    uint32_t *block = malloc(size);
+    CHECK(block && malloc(size));
+    for (uint32_t tag = 1; tag < 2 * size; tag = tag == 1 ? 33 : 4 * tag - 3) {
+      for (size_t each = 0; each < size / sizeof *block; each++)
+        block[each] = tag | 2;
+      CHECK(free_aborts(block + 4));
+      block[3] = tag;
+      CHECK(free_aborts(block + 4));
+    }
+  }
+}
+
+SCENARIO(a_tag_with_another_size) {
+  for (size_t size = 2000; size <= 100 * KIB; size *= 4) {
+    uint32_t *volatile block = malloc(size), tag = block[-1], own = tag & ~15U;
+    CHECK(malloc(size) && malloc(size));
+    const uint32_t wrong[] = {tag - 16, tag + 16, tag + own, tag - own / 32 * 16, tag - own + 48};
+    for (size_t each = 0; each < COUNT(wrong); each++) {
+      block[-1] = wrong[each];
+      CHECK(free_aborts(block));
+    }
+    block[-1] = tag;
+  }
+}
+
+/* The survivors' slabs are mixed, and most of their pages are with the kernel. */
+SCENARIO(misuse_in_a_mixed_slab) {
+  plan(4 * MIB, 48, 48);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each++)
+    if (each % 300)
+      free(blocks[each]);
+  malloc_trim(0);
+  for (size_t each = 30000; each < 33000; each += 300) {
+    char *live = blocks[each];
+    CHECK(is_double_free(blocks[each + 150]) && is_double_free(blocks[each - 1]));
+    CHECK(free_aborts(live + 16) && free_aborts(live + 32) && free_aborts(live + 1));
+    CHECK(passes_in_child(free_at, (size_t)live));
+    free(live);
+    CHECK(is_double_free(live));
+  }
+}
+
+SCENARIO(misuse_of_aligned_pages) {
+  char *first = aligned_alloc(4 * KIB, 4 * KIB), *second = aligned_alloc(4 * KIB, 4 * KIB);
+  for (size_t offset = 0; offset <= 256; offset += 16)
+    CHECK(free_aborts(first - 4 * KIB + offset) && free_aborts(second + 16 + offset));
+  free(second);
+  CHECK(is_double_free(second));
+  malloc_trim(0);
+  CHECK(is_double_free(second));
+}
+
+SCENARIO(a_double_free_after_the_address_space_went_back) {
+  plan(8 * MIB, 60 * KIB, 60 * KIB);
+  allocate_all(NULL);
+  CHECK(malloc(60 * KIB));
+  free_all(NULL);
+  malloc_trim(0);
+  for (size_t each = 0; each < count; each += 3)
+    CHECK(free_aborts(blocks[each]));
 }

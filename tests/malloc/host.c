@@ -23,6 +23,18 @@ SCENARIO(the_plugin_gets_its_handler_and_bad_alloc) {
   CHECK(call("plugin_allocates") && call("plugin_catches_bad_alloc"));
 }
 
+static void *use(void *unused) {
+  CHECK(call("plugin_allocates"));
+  return unused;
+}
+
+SCENARIO(threads_use_the_plugin) {
+  pthread_t thread;
+  load();
+  CHECK(!pthread_create(&thread, NULL, use, NULL) && !pthread_join(thread, NULL));
+  use(NULL);
+}
+
 static void *use_and_outlive(void *unused) {
   CHECK(call("plugin_allocates"));
   for (int each = 0; each < 2; each++)

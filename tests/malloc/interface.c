@@ -95,15 +95,15 @@ static void check_refused(size_t size) {
   }
 }
 
-SCENARIO(impossible_sizes_are_refused_without_asking_the_kernel) {
-  free(memset(malloc(MIB), 1, MIB));
-  size_t calls = kernel_calls();
+SCENARIO(impossible_sizes_are_refused_and_cost_no_free_pages) {
+  free(memset(malloc(100 * KIB), 1, 100 * KIB));
+  size_t resident = heap_stats().resident;
   for (size_t less = 0; less < 70000; less += less / 2 + 1) {
     check_refused(SIZE_MAX - less);
     check_refused((size_t)PTRDIFF_MAX + 1 + less);
     check_refused(PTRDIFF_MAX - less);
   }
-  CHECK(kernel_calls() == calls);
+  CHECK_AT_MOST(resident, heap_stats().resident);
 }
 
 SCENARIO(products_that_overflow_are_refused) {
@@ -180,7 +180,7 @@ SCENARIO(wrong_alignments) {
 }
 
 SCENARIO(valloc_and_pvalloc_use_the_kernels_page) {
-  size_t page = kernel_page();
+  size_t page = page_size();
   CHECK(is_aligned(valloc(1), page));
   void *block = pvalloc(page + 1);
   CHECK(is_aligned(block, page) && malloc_usable_size(block) >= 2 * page);

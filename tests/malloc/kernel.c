@@ -1,23 +1,26 @@
 #include "kernel.h"
 
-#include "scenario.h"
+#include "../../src/malloc/syscall.h"
+#include "process.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <sched.h>
-#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-static _Atomic size_t calls, failures, matched;
-static size_t first_failing, failing_count;
+#ifndef FAKE_CORES
+#define FAKE_CORES 0
+#endif
+
+static _Atomic size_t failures, matched;
+static size_t first_failing, failing_count, core_count = FAKE_CORES;
 static unsigned failing_kinds;
-static bool ignores_advice, is_paced;
-static size_t pace, paced_now;
+static bool ignores_advice;
+static void (*watching)(long, const uintptr_t[6]);
 
 void kernel_fail(unsigned kinds, size_t passing, size_t failing) {
   failing_kinds = kinds;
@@ -26,128 +29,138 @@ void kernel_fail(unsigned kinds, size_t passing, size_t failing) {
   matched = 0;
 }
 
-void kernel_ignore_advice(void) {
-  ignores_advice = true;
-}
-
-void kernel_set_pace(size_t nanoseconds) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  paced_now = (size_t)now.tv_sec * 1000000000 + (size_t)now.tv_nsec;
-  pace = nanoseconds;
-  is_paced = true;
-}
-
-size_t kernel_calls(void) {
-  return calls;
-}
-
 size_t kernel_failures(void) {
   return failures;
 }
 
-size_t kernel_page(void) {
-  return getauxval(AT_PAGESZ);
+void kernel_ignore_advice(void) {
+  ignores_advice = true;
 }
+
+void kernel_set_cores(size_t cores) {
+  core_count = cores;
+}
+
+void kernel_watch(void (*watcher)(long number, const uintptr_t arguments[6])) {
+  watching = watcher;
+}
+
+#ifdef FAKE_PAGE
+unsigned long getauxval(unsigned long type);
+unsigned long __getauxval(unsigned long type) __attribute__((alias("getauxval")));
+
+unsigned long getauxval(unsigned long type) {
+  return type == AT_PAGESZ ? FAKE_PAGE : 0;
+}
+#endif
 
 static size_t whole_pages(size_t size) {
-  return (size + kernel_page() - 1) / kernel_page() * kernel_page();
+  return (size + page_size() - 1) / page_size() * page_size();
 }
 
-static bool fails(unsigned kind, const void *address) {
-  CHECK((uintptr_t)address % kernel_page() == 0);
-  calls++;
+static bool fails(unsigned kind) {
   if (!(kind & failing_kinds))
     return false;
   size_t number = matched++;
   if (number < first_failing || number - first_failing >= failing_count)
     return false;
   failures++;
-  errno = ENOMEM;
   return true;
 }
 
-#ifdef FAKE_PAGE
-unsigned long getauxval(unsigned long type) {
-  return type == AT_PAGESZ ? FAKE_PAGE : 0;
-}
-#endif
-
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's differ */
-
-#ifdef FAKE_CORES
-int sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores) {
-  (void)process;
-  memset(cores, 0, size);
-  memset(cores, 0xff, FAKE_CORES / 8);
-  return 0;
-}
-#endif
-
 /* The real kernel's pages may be smaller, so this maps more and keeps an aligned part. */
-static char *map_pages(void *hint, size_t size, int protection, int flags) {
-  char *memory = (char *)syscall(SYS_mmap, hint, size, protection, flags, -1, 0L);
-  if (memory == MAP_FAILED || (uintptr_t)memory % kernel_page() == 0)
+static long map_pages(uintptr_t hint, size_t size) {
+  long access = PROT_READ | PROT_WRITE, flags = MAP_PRIVATE | MAP_ANONYMOUS;
+  long memory = syscall(SYS_mmap, hint, size, access, flags, -1L, 0L);
+  if (memory == -1 || (size_t)memory % page_size() == 0)
     return memory;
   syscall(SYS_munmap, memory, size);
-  memory = (char *)syscall(SYS_mmap, NULL, size + kernel_page(), protection, flags, -1, 0L);
-  if (memory == MAP_FAILED)
+  if ((memory = syscall(SYS_mmap, NULL, size + page_size(), access, flags, -1L, 0L)) == -1)
     return memory;
-  size_t before = whole_pages((size_t)memory) - (size_t)memory;
+  size_t start = whole_pages((size_t)memory), before = start - (size_t)memory;
   syscall(SYS_munmap, memory, before);
-  syscall(SYS_munmap, memory + before + size, kernel_page() - before);
-  return memory + before;
+  syscall(SYS_munmap, start + size, page_size() - before);
+  return (long)start;
 }
 
-void *mmap(void *hint, size_t size, int protection, int flags, int file, off_t offset) {
-  CHECK(file == -1 && !offset);
-  return fails(MMAP, hint) ? MAP_FAILED : map_pages(hint, whole_pages(size), protection, flags);
+static long remap_pages(uintptr_t address, size_t size, size_t new_size) {
+  if (new_size <= size || page_size() == (size_t)getpagesize())
+    return syscall(SYS_mremap, address, size, new_size, MREMAP_MAYMOVE);
+  long target = map_pages(0, new_size);
+  return target == -1
+             ? -1
+             : syscall(SYS_mremap, address, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target);
 }
 
-int munmap(void *address, size_t size) {
-  return fails(MUNMAP, address) ? -1 : (int)syscall(SYS_munmap, address, whole_pages(size));
-}
-
-void *mremap(void *address, size_t size, size_t new_size, int flags, ...) {
-  if (fails(MREMAP, address))
-    return MAP_FAILED;
-  size = whole_pages(size);
-  new_size = whole_pages(new_size);
-  void *target = NULL;
-  if (new_size > size && kernel_page() != (size_t)getpagesize()) {
-    if ((target = map_pages(NULL, new_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS)) == MAP_FAILED)
-      return MAP_FAILED;
-    flags |= MREMAP_FIXED;
-  }
-  return (void *)syscall(SYS_mremap, address, size, new_size, flags, target);
-}
-
-int clock_gettime(clockid_t clock, struct timespec *now) {
-  if (!is_paced)
-    return (int)syscall(SYS_clock_gettime, clock, now);
-  paced_now += pace;
-  *now = (struct timespec){(time_t)(paced_now / 1000000000), (long)(paced_now % 1000000000)};
-  return 0;
-}
-
-int madvise(void *address, size_t size, int advice) {
-  if (fails(MADVISE, address))
-    return -1;
-  return ignores_advice ? 0 : (int)syscall(SYS_madvise, address, whole_pages(size), advice);
-}
-
-int mincore(void *address, size_t size, unsigned char *present) {
-  if (fails(MINCORE, address))
-    return -1;
-  if (kernel_page() == (size_t)getpagesize())
-    return (int)syscall(SYS_mincore, address, size, present);
-  for (size_t at = 0; at < size; at += kernel_page()) {
-    unsigned char parts[16] = {0};
-    if (syscall(SYS_mincore, (char *)address + at, kernel_page(), parts))
+/* A large page is present if any of the real pages in it is. */
+static long read_pagemap(uintptr_t file, uint64_t *entries, size_t size, size_t offset) {
+  size_t parts = page_size() / (size_t)getpagesize();
+  for (size_t at = 0; at < size; at += 8, entries++) {
+    uint64_t real[16];
+    if (syscall(SYS_pread64, file, real, 8 * parts, (offset + at) * parts) <= 0)
       return -1;
-    *present++ = memchr(parts, 1, sizeof parts) != NULL;
+    *entries = 0;
+    for (size_t part = 0; part < parts; part++)
+      *entries |= real[part];
   }
+  return (long)size;
+}
+
+static long open_under_root(const char *path, uintptr_t flags) {
+  char moved[4096];
+  snprintf(moved, sizeof moved, "%s%s", getenv("FAKE_ROOT") ? getenv("FAKE_ROOT") : "", path);
+  return syscall(SYS_openat, -1L, moved, flags);
+}
+
+static long fake_affinity(uint8_t *mask, size_t size) {
+  for (size_t core = 0; core < core_count; core++)
+    mask[core / 8] |= (uint8_t)(1 << core % 8);
+  return (long)size;
+}
+
+static unsigned kind_of(long number) {
+  static const long others[] = {SYS_getrandom, SYS_getpid, SYS_sysinfo,
+                                SYS_futex,     SYS_read,   SYS_write,
+                                SYS_pread64,   SYS_close,  SYS_sched_getaffinity};
+  static const long kinds[] = {SYS_mmap, SYS_munmap, SYS_mremap, SYS_madvise, SYS_openat};
+  for (unsigned each = 0; each < COUNT(kinds); each++)
+    if (kinds[each] == number)
+      return 1U << each;
+  size_t at = 0;
+  while (at < COUNT(others) && others[at] != number)
+    at++;
+  CHECK(at < COUNT(others));
   return 0;
 }
 
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+static long forward(long number, const uintptr_t a[6]) {
+  if (number == SYS_mmap)
+    return map_pages(a[0], a[1]);
+  if (number == SYS_mremap)
+    return remap_pages(a[0], a[1], a[2]);
+  if (number == SYS_madvise && ignores_advice)
+    return 0;
+  if (number == SYS_openat)
+    return open_under_root((const char *)a[1], a[2]);
+  if (number == SYS_pread64 && page_size() != (size_t)getpagesize())
+    return read_pagemap(a[0], (uint64_t *)a[1], a[2], a[3]);
+  if (number == SYS_sched_getaffinity && core_count)
+    return fake_affinity((uint8_t *)a[2], a[1]);
+  return syscall(number, a[0], number == SYS_madvise ? whole_pages(a[1]) : a[1], a[2], a[3], a[4],
+                 a[5]);
+}
+
+long raw_syscall(long number, const uintptr_t arguments[6]) {
+  unsigned kind = kind_of(number);
+  CHECK(!(kind & ~(unsigned)OPEN) || arguments[0] % page_size() == 0);
+  CHECK(!(kind & (MMAP | MUNMAP | MREMAP)) || arguments[1] % page_size() == 0);
+  if (watching)
+    watching(number, arguments);
+  if (fails(kind))
+    return -ENOMEM;
+  int saved = errno;
+  long result = forward(number, arguments);
+  result = result == -1 ? -errno : result;
+  errno = saved;
+  return result;
+}

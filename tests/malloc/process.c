@@ -3,9 +3,14 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+size_t page_size(void) {
+  return getauxval(AT_PAGESZ);
+}
 
 /* From a walk of the page tables: the counters in statm are approximate. */
 static size_t rollup_field(const char *name) {

@@ -2,16 +2,16 @@
 #ifndef SNUG_TESTS_MALLOC_PROCESS_H
 #define SNUG_TESTS_MALLOC_PROCESS_H
 
-#include "kernel.h"
 #include "scenario.h"
 
 #include <pthread.h>
 #include <snug/malloc.h>
 
 /* The most that may stay resident with nothing live. Each cached block keeps a page or more. */
-#define KEPT (kernel_page() < 64 * KIB ? 32 * MIB : 40 * MIB)
+#define KEPT (page_size() < 64 * KIB ? 32 * MIB : 40 * MIB)
 
 /* None of these allocates. */
+size_t page_size(void); /* the one that the drop-in is told */
 size_t resident_bytes(void);
 size_t huge_page_bytes(void);
 size_t mapping_count(void);

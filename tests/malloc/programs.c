@@ -44,7 +44,8 @@ TEST(starts_under_tight_limits_and_other_layouts) {
 }
 
 TEST(a_limit_is_a_size_as_people_write_it) {
-  assert_shell("for size in 1048576 1048576B 1024k 1024KiB 1M 1m 1MB 1mib 01M; do "
+  assert_shell("for size in 1048576 1048576B 1024k 1024KiB 1M 1m 1MB 1mib 1Mi 01M 1.0M 1.M "
+               "0.0009765625G; do "
                "SNUG_LIMIT=$size " HERE "first_call constructor; done",
                0, "", "");
   assert_shell("SNUG_LIMIT=64M " ON_SNUG "python3 -c 'bytes(10**7); print(1); bytes(10**8)'", 1,
@@ -54,16 +55,45 @@ TEST(a_limit_is_a_size_as_people_write_it) {
                0, "", "");
 }
 
+#define LIMIT_UNDER(share) "FAKE_ROOT=$PWD SNUG_LIMIT=" share " " HERE "limit;"
+
+TEST(a_limit_may_have_a_fraction_or_be_a_share) {
+  assert_shell(LIMIT_UNDER("1.5G") LIMIT_UNDER("512Mi"), 0, "1610612736\n536870912\n", "");
+  assert_shell(
+      "expr $(" LIMIT_UNDER("50%") ") / 512 = $(awk '/MemTotal/ { print $2 }' /proc/meminfo)", 0,
+      "1\n", "");
+  assert_shell("mkdir -p proc/self sys/fs/cgroup/a/b/c; echo 0::/a/b/c >proc/self/cgroup;"
+               "(cd sys/fs/cgroup/a; echo 4000000 >memory.max; echo 8000000 >b/memory.max;"
+               "echo max >b/c/memory.max);" LIMIT_UNDER(
+                   "80%") "echo 0::/ >proc/self/cgroup; echo 2000000 "
+                          ">sys/fs/cgroup/memory.max;" LIMIT_UNDER("12.5%"),
+               0, "3200000\n250000\n", "");
+  assert_shell("mkdir -p proc/self sys/fs/cgroup/memory;"
+               "printf '5:cpu:/\\n4:memory:/docker/1f\\n0::/\\n' >proc/self/cgroup;"
+               "echo 4000000 >sys/fs/cgroup/memory/memory.limit_in_bytes;" LIMIT_UNDER("80%"),
+               0, "3200000\n", "");
+}
+
+TEST(a_library_may_wrap_the_c_library_and_allocate) {
+  assert_shell(
+      "for order in " LIBRARY ":" HERE "libwrappers.so " HERE "libwrappers.so:" LIBRARY
+      "; do SNUG_STATS=1 LD_PRELOAD=$order sh -c 'seq 300000 | sort --parallel=2 | tail -1'"
+      " 2>log; grep -q 'exit of sort' log; done",
+      0, "99999\n99999\n", "");
+}
+
 TEST(a_misspelt_value_gets_one_line_and_is_ignored) {
-  assert_shell("SNUG_LIMIT=1.5G " ON_SNUG "/bin/echo on", 0, "on\n",
-               "snug: ignoring SNUG_LIMIT=1.5G: write a whole size such as 512M or 2G\n");
+  assert_shell("SNUG_LIMIT=1,5G " ON_SNUG "/bin/echo on", 0, "on\n",
+               "snug: ignoring SNUG_LIMIT=1,5G: write a size such as 512M or 1.5G, or a share such "
+               "as 80%\n");
   assert_shell("SNUG_STATS=yes SNUG_HUGE_PAGES=$'0\\n1' " ON_SNUG "/bin/true", 0, "",
                "snug: ignoring SNUG_STATS=yes: write 0 or 1\n"
                "snug: ignoring SNUG_HUGE_PAGES=0*: write 0 or 1\n");
-  assert_shell("for size in M -1 1X 1Mi 1MM '1 M' 99999999999999999999 99999999T $'1\\n\\n' %s%n "
-               "$(printf %0999dx 1); do SNUG_LIMIT=$size " ON_SNUG "/bin/echo 2>&1 >/dev/null;"
-               "done | cut -c-26 | uniq -c",
-               0, "     11 snug: ignoring SNUG_LIMIT=\n", "");
+  assert_shell(
+      "for size in M -1 1X 1.2.3M 1MM '1 M' 99999999999999999999 99999999T $'1\\n\\n' %s%n "
+      "$(printf %0999dx 1); do SNUG_LIMIT=$size " ON_SNUG "/bin/echo 2>&1 >/dev/null;"
+      "done | cut -c-26 | uniq -c",
+      0, "     11 snug: ignoring SNUG_LIMIT=\n", "");
 }
 
 TEST(a_summary_at_exit_only_if_asked_and_also_after_stderr_is_closed) {
@@ -136,6 +166,8 @@ int main(void) {
       cmocka_unit_test(the_first_call_may_come_from_anywhere),
       cmocka_unit_test(starts_under_tight_limits_and_other_layouts),
       cmocka_unit_test(a_limit_is_a_size_as_people_write_it),
+      cmocka_unit_test(a_limit_may_have_a_fraction_or_be_a_share),
+      cmocka_unit_test(a_library_may_wrap_the_c_library_and_allocate),
       cmocka_unit_test(a_misspelt_value_gets_one_line_and_is_ignored),
       cmocka_unit_test(a_summary_at_exit_only_if_asked_and_also_after_stderr_is_closed),
       cmocka_unit_test(the_summary_never_goes_to_a_file_that_the_program_opened),

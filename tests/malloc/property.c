@@ -9,12 +9,14 @@
 static struct pool pool;
 static size_t calls_each;
 
-/* CHURN_SEED chooses other calls, for a longer search by hand. */
+/* CHURN_SEED chooses other calls, for a longer search by hand. In the checked build, reading the
+ * statistics checks the whole heap. */
 static void *churn_and_trim(void *number) {
   const char *text = getenv("CHURN_SEED");
   uint64_t seed = (text ? strtoul(text, NULL, 10) << 16 : 0) + ((size_t)number << 8);
   for (uint64_t round = 0; round < 2; round++) {
     churn(&pool, seed + round, calls_each / 2);
+    CHECK(heap_stats().mapped);
     if (!number)
       malloc_trim(0);
   }
@@ -66,6 +68,19 @@ SCENARIO(all_sizes_among_threads) {
 
 SCENARIO(all_sizes_among_many_threads) {
   check_churn(32, 500, 0, 128 * KIB, 60000);
+}
+
+/* What one range of sizes leaves behind is mixed for the next. */
+SCENARIO(shifting_sizes_among_threads) {
+  pool.count = COUNT(pool.slots);
+  calls_each = 30000;
+  for (size_t most = 64; most <= 4 * KIB; most *= 2) {
+    pool.least = most / 2;
+    pool.most = most;
+    run_threads(3, churn_and_trim);
+  }
+  pool_empty(&pool);
+  CHECK_AT_MOST(heap_stats().live, 4 * KIB);
 }
 
 SCENARIO(all_sizes_under_a_limit) {

@@ -35,11 +35,14 @@ void check_at_most(const char *file, int line, const char *claim, size_t value, 
 #define CHECK_AT_MOST(value, most)                                                                 \
   check_at_most(__FILE__, __LINE__, #value " <= " #most, value, most)
 
-/* Ends a scenario that this machine does not allow, and says why. */
+/* Ends a scenario that this machine does not allow, and says why. If none failed, the program then
+ * ends with status 77, which CTest shows as skipped. */
 __attribute__((noreturn)) void skip(const char *reason);
 
 /* Whether `run(argument)` returns, in a child process. */
 bool passes_in_child(void (*run)(size_t), size_t argument);
+/* Whether it aborts there instead, with a line of the drop-in's that has these words. */
+bool aborts_in_child(void (*run)(size_t), size_t argument, const char *words);
 
 #ifdef __cplusplus
 }

@@ -156,43 +156,14 @@ SCENARIO(malloc_info_writes_xml_to_a_stream_that_allocates) {
 }
 #endif
 
-SCENARIO(sizes_that_are_no_longer_used_leave_the_cache) {
+SCENARIO(sizes_that_are_no_longer_used_leave_the_quick_lists) {
   static void *blocks[200];
   for (size_t each = 0; each < COUNT(blocks); each++)
     blocks[each] = malloc(24000 + each % 4 * 2500);
   for (size_t each = 0; each < COUNT(blocks); each++)
     free(blocks[each]);
-  for (size_t round = 0; round < 10000; round++) {
-    void *volatile block = malloc(20000);
-    free(block);
-  }
-  void *volatile block = malloc(20000);
-  size_t cached = heap_stats().cached;
-  free(block);
-  CHECK(heap_stats().cached >= cached + 20000);
-}
-
-/* How much is cached after one thread has replaced medium blocks at random. */
-static size_t cached_after_churn(size_t pace) {
-  static void *blocks[1000];
-  uint64_t state = 1;
-  kernel_set_pace(pace);
-  for (size_t each = 0; each < 100 * COUNT(blocks); each++) {
-    void **block = &blocks[random_next(&state) % COUNT(blocks)];
-    free(*block);
-    *block = malloc(random_size(&state, 2 * KIB, 16 * KIB));
-  }
-  for (size_t each = 0; each < 100; each++)
-    free(blocks[each]);
-  return heap_stats().cached;
-}
-
-#ifdef __GLIBC__ /* which says if there is only one thread */
-SCENARIO(the_only_thread_caches_more_only_where_that_saves_time) {
-  CHECK_AT_MOST(cached_after_churn(GIB), 128 * KIB);
-}
-#endif
-
-SCENARIO(a_thread_that_churns_medium_blocks_caches_more) {
-  CHECK_AT_MOST(128 * KIB, cached_after_churn(1));
+  CHECK_AT_MOST(4 * MIB, heap_stats().cached);
+  for (size_t round = 0; round < 4 * MIB; round++)
+    free(malloc(64));
+  CHECK_AT_MOST(heap_stats().cached, 64 * KIB);
 }

@@ -1,0 +1,242 @@
+#include "blocks.h"
+
+enum {
+  /* Slots are cut from the engine, with tags, only if this share of the arena lies in holes. */
+  HOLE_SHARE = 16,
+  /* The most slabs mixed for one request. More: less growth, for a slower worst case. */
+  MIX_ATTEMPTS = 4,
+  SCATTERED_RUN = 4 /* blocks are scattered if fewer than this in a row share a slab */
+};
+
+/* A request on its way. The blocks found so far lie from `top` up to `end`. */
+struct order {
+  struct request *request;
+  size_t size; /* of a block with no tag */
+  void **top, **floor, **end;
+};
+
+static SNUG_HOT bool is_served(const struct order *order) {
+  return order->top != order->end;
+}
+
+static SNUG_HOT bool fits_slot(const struct order *order) {
+  return order->size <= MAX_SLOT && !(order->size & (order->request->alignment - 1));
+}
+
+/* Whether a tag would cost a whole step of the alignment, and that is much. */
+static SNUG_HOT bool shuns_tag(const struct order *order) {
+  size_t bytes = order->request->bytes, alignment = order->request->alignment;
+  return alignment >= bytes / 16 && bytes > MAX_SLOT && bytes + alignment <= MAX_MIXED_SLAB / 2 &&
+         round_up(bytes, alignment) < bytes + TAGGED_OVERHEAD;
+}
+
+static SNUG_HOT bool note_taken(struct arena *arena, struct order *order, void **top) {
+  arena_count_blocks(arena, order->size, (size_t)(order->top - top));
+  order->top = top;
+  return is_served(order);
+}
+
+static SNUG_HOT bool take_slots(struct arena *arena, struct order *order) {
+  return note_taken(arena, order,
+                    slabs_take(&arena->slabs, order->size / ALIGNMENT, order->top, order->floor));
+}
+
+static bool take_mixed(struct arena *arena, struct order *order) {
+  return !order->request->is_creeping && order->size < MAX_MIXED_SLAB &&
+         note_taken(arena, order,
+                    mixed_take(&arena->mixed, order->size, order->request->alignment, order->top,
+                               order->floor));
+}
+
+static SNUG_HOT bool take_tagged(struct arena *arena, struct order *order, bool may_grow) {
+  struct request *request = order->request;
+  struct cut cut = {.size = tagged_size_for(request->bytes),
+                    .alignment = request->alignment,
+                    .may_grow = may_grow,
+                    .is_zeroed = request->is_zeroed};
+  for (void *block; order->top != order->floor && (block = tagged_alloc(&arena->pool, &cut));) {
+    *--order->top = block_set_key(block);
+    arena_count_blocks(arena, tagged_usable(cut.size), 1);
+    request->committed = cut.committed;
+  }
+  return is_served(order);
+}
+
+/* Cuts the block from the engine, or a slab for it. */
+static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
+  if (fits_slot(order))
+    return slab_make(&arena->slabs, &arena->pool, order->size / ALIGNMENT, may_grow) &&
+           take_slots(arena, order);
+  if (shuns_tag(order))
+    return mixed_make(&arena->mixed, &arena->pool, may_grow) && take_mixed(arena, order);
+  return take_tagged(arena, order, may_grow);
+}
+
+static bool has_many_holes(const struct arena *arena) {
+  size_t holes = arena->pool.committed - arena->pool.dirty - arena->used;
+  for (size_t class = 1; class < CLASSES; class ++)
+    holes -= arena->slabs.classes[class].free * class * ALIGNMENT;
+  return holes > arena->used / HOLE_SHARE + 4 * CHUNK;
+}
+
+static bool take_committed(struct arena *arena, struct order *order) {
+  if (fits_slot(order) ? take_slots(arena, order) : shuns_tag(order) && take_mixed(arena, order))
+    return true;
+  do
+    if (take_new(arena, order, false) || take_mixed(arena, order))
+      return true;
+  while (arena_evict(arena, order->size));
+  if (fits_slot(order) && has_many_holes(arena) && take_tagged(arena, order, false))
+    return true;
+  for (size_t attempt = 0; attempt < MIX_ATTEMPTS + order->size / MAX_SLAB; attempt++)
+    if (!arena_mix(arena) || take_mixed(arena, order))
+      break;
+  return is_served(order);
+}
+
+/* An arena whose free memory does not fit gives back as much, since this one is about to grow. */
+static bool take_from_neighbours(struct arena *arena, struct order *order) {
+  size_t probes = 1 + order->size / FRAME, missing = fits_slot(order) ? MAX_SLAB : order->size;
+  for (struct arena *other;
+       !is_served(order) && (other = arena_enter_neighbour(arena, order->size, &probes));) {
+    quick_collect(&other->quick);
+    if (!take_committed(other, order)) {
+      missing = arena_make_room(other, missing, false);
+      arena->neighbour++;
+    }
+    arena_leave(other);
+  }
+  return is_served(order);
+}
+
+/* For a request that missed the quick lists. A block there that did not suit is merged, or such
+ * blocks would pile up under those that do. */
+static bool take_collected(struct arena *arena, struct order *order) {
+  const struct request *request = order->request;
+  bool has_more = quick_collect(&arena->quick);
+  if (request->bytes <= MAX_SLOT || request->is_creeping)
+    return false;
+  void *block = has_more ? quick_pop(&arena->quick, request->bytes, request->alignment) : NULL;
+  if (block)
+    *--order->top = block;
+  else if (arena->quick.lists[quick_index(request->bytes)])
+    arena_evict(arena, request->bytes);
+  return block;
+}
+
+static SNUG_HOT bool arena_allows(const struct arena *arena, size_t more) {
+  return usage_allows(arena->used - arena->reported + more);
+}
+
+size_t blocks_take(struct arena *arena, struct request *request, void **top, size_t count) {
+  struct order order = {request, round_up(at_least(request->bytes, 1), ALIGNMENT), top, 0, top};
+  arena_enter(arena);
+  order.floor = top - (arena_allows(arena, count * order.size) ? count : 1);
+  if (!take_collected(arena, &order) && arena_allows(arena, order.size) &&
+      !take_committed(arena, &order) && !take_from_neighbours(arena, &order) &&
+      !take_new(arena, &order, true)) {
+    /* A block may fit where a slab does not. */
+    order.floor = top - 1;
+    take_tagged(arena, &order, true);
+  }
+  arena_leave(arena);
+  return (size_t)(top - order.top);
+}
+
+/* Frees the blocks of one arena, and gathers the others at the front; gives their end. */
+static void **give_to(struct arena *arena, void **blocks, void **end, size_t *runs) {
+  void **others = blocks;
+  while (blocks != end) {
+    size_t class = entry_class(slab_entry(*blocks));
+    if (arena_of(*blocks) != arena) {
+      *others++ = *blocks++;
+      continue;
+    }
+    ++*runs;
+    if (class) {
+      void **next = slabs_give(&arena->slabs, blocks, end);
+      arena_count_blocks(arena, class * ALIGNMENT, (size_t)(blocks - next));
+      blocks = next;
+    } else {
+      arena_release(arena, *blocks++);
+    }
+  }
+  return others;
+}
+
+bool blocks_give(void **blocks, size_t count) {
+  size_t runs = 0;
+  bool is_large = false;
+  for (void **end = blocks + count; blocks != end;) {
+    struct arena *arena = arena_of(*blocks);
+    if (unlikely(!arena)) {
+      blocks++;
+      continue;
+    }
+    arena_enter(arena);
+    end = give_to(arena, blocks, end, &runs);
+    is_large |= arena->pool.committed > RETAIN_BASE;
+    arena_leave(arena);
+  }
+  return is_large && runs > count / SCATTERED_RUN;
+}
+
+void blocks_give_large(struct arena *own, void *block, size_t usable) {
+  struct arena *arena = arena_of(block);
+  if (unlikely(arena != own)) {
+    if (!arena || quick_push_remote(&arena->quick, block, usable) <= CHUNK)
+      return;
+    arena_enter(arena);
+    quick_collect(&arena->quick);
+    while (quick_weight(&arena->quick) > RETAIN_BASE)
+      arena_evict(arena, 0);
+  } else {
+    arena_enter(arena);
+    if (quick_weight(&arena->quick) + usable < RETAIN_BASE)
+      quick_push(&arena->quick, block, usable);
+    else
+      arena_release(arena, block);
+  }
+  arena_leave(arena);
+}
+
+bool blocks_resize(void *block, size_t bytes, bool may_grow) {
+  struct arena *arena = arena_of(block);
+  size_t had = tagged_size(block), size = tagged_size_for(bytes);
+  if (!arena)
+    return false;
+  arena_enter(arena);
+  bool is_resized =
+      (size <= had || arena_allows(arena, size - had)) && tagged_resize(block, size, may_grow);
+  arena->used += is_resized ? size - had : 0;
+  arena_leave(arena);
+  return is_resized;
+}
+
+bool blocks_is_free(const void *block) {
+  struct arena *arena = arena_of(block);
+  if (!arena)
+    return false;
+  arena_enter(arena);
+  bool is_free =
+      entry_class(slab_entry(block)) ? slab_slot_is_free(block) : quick_holds(&arena->quick, block);
+  arena_leave(arena);
+  return is_free;
+}
+
+void *metadata_alloc(struct arena *arena, size_t bytes) {
+  struct cut cut = {.size = tagged_size_for(bytes), .may_grow = true};
+  arena_enter(arena);
+  void *pointer = tagged_alloc(&arena->pool, &cut);
+  arena_leave(arena);
+  return pointer;
+}
+
+void metadata_free(void *pointer) {
+  struct arena *arena = arena_of(pointer);
+  if (!arena)
+    return;
+  arena_enter(arena);
+  tagged_free(pointer);
+  arena_leave(arena);
+}

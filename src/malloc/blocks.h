@@ -1,0 +1,45 @@
+/* Taking blocks from an arena, and giving them back. These calls take the locks that they need.
+ *
+ * Memory that is committed already comes first: the class's slabs or a quick list, the engine,
+ * mixed slabs, what merging and mixing can free, and then another arena. Only after that does the
+ * arena take clean pages. */
+#ifndef SNUG_BLOCKS_H
+#define SNUG_BLOCKS_H
+
+#include "arena.h"
+
+#pragma GCC visibility push(hidden)
+
+struct request {
+  size_t bytes;
+  size_t alignment; /* a power of two, ALIGNMENT or more */
+  bool is_zeroed;
+  bool is_creeping; /* realloc keeps adding a little to it, so it needs a tag and room above */
+  /* Set for a zeroed block that was cut afresh: see struct cut. */
+  struct span committed;
+};
+
+/* Fills an array downwards from `top` with up to `count` blocks, and gives how many. They hold
+ * their keys. Only a request up to MAX_SLOT gets more than one. */
+size_t blocks_take(struct arena *arena, struct request *request, void **top, size_t count);
+
+/* Frees blocks up to MAX_SLOT of any arenas, and leaves the array in disorder. True if they were
+ * scattered over an arena that is too large to be retained whole. */
+bool blocks_give(void **blocks, size_t count);
+
+/* Frees a larger block, for a thread of the arena `own`. */
+void blocks_give_large(struct arena *own, void *block, size_t usable);
+
+/* Resizes a tagged block over MAX_SLOT in place, to another such size. */
+bool blocks_resize(void *block, size_t bytes, bool may_grow);
+
+/* Whether a block that passes the checks without the lock is free in its slab or a quick list. */
+bool blocks_is_free(const void *block);
+
+/* Memory for the allocator itself, which counts neither as live nor against the limit. */
+void *metadata_alloc(struct arena *arena, size_t bytes);
+void metadata_free(void *pointer);
+
+#pragma GCC visibility pop
+
+#endif

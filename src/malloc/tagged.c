@@ -1,0 +1,166 @@
+#include "tagged.h"
+
+#include "../heap/engine.h"
+
+static SNUG_HOT struct bins *bins_of(struct segment *segment) {
+  return &((struct area *)segment)->bins;
+}
+
+/* The newest free block is on no list. It links to itself, so that a write to it shows too. */
+static SNUG_HOT void check_free_block(const struct segment *segment, uint32_t block) {
+  if (unlikely(!list_is_sound(segment, block) || !block_size_is_sound(segment, block) ||
+               *block_footer_before(segment, block + block_size(segment, block)) !=
+                   block_size(segment, block)))
+    report_misuse(SNUG_CORRUPT_HEAP, segment_at(segment, block));
+}
+
+static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
+  if (bins_of(segment)->newest)
+    check_free_block(segment, bins_of(segment)->newest);
+  bins_add(segment, bins_of(segment), block, size);
+  list_write(segment, block, block);
+  list_write(segment, (size_t)block + 4, block);
+}
+
+static SNUG_HOT void index_remove(struct segment *segment, uint32_t block) {
+  check_free_block(segment, block);
+  bins_remove(segment, bins_of(segment), block);
+}
+
+static SNUG_HOT uint32_t index_find(struct segment *segment, uint32_t size) {
+  return bins_find(segment, bins_of(segment), size);
+}
+
+/* A segment spans its area from the start; its memory is mapped just before each cut. */
+static SNUG_HOT bool engine_extend(struct segment *segment, uint32_t missing) {
+  (void)segment, (void)missing;
+  return false;
+}
+
+static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting setting) {
+  (void)segment, (void)setting;
+  return false;
+}
+
+/* A used block with the footer before it and the links after it, where free neighbours write. */
+static SNUG_HOT struct span used_span(size_t block, size_t next) {
+  return (struct span){block - TAGGED_OVERHEAD, next + LINK_BYTES};
+}
+
+/* The bytes of a free block, or of the top, that hold nothing. */
+static SNUG_HOT struct span unused_span(const struct segment *segment, uint32_t block) {
+  size_t end =
+      block == segment->top ? AREA_BITMAPS : block + block_size(segment, block) - TAGGED_OVERHEAD;
+  return (struct span){block + LINK_BYTES, end};
+}
+
+static SNUG_HOT bool is_usable(struct area *area, struct span span, bool may_grow) {
+  return span.end <= area->segment.end &&
+         (may_grow ? area_map(area, span.start, span.end) : pages_are_committed(area, span));
+}
+
+static SNUG_HOT void set_canary(struct segment *segment, uint32_t block, uint32_t canary) {
+  *block_footer_before(segment, block + block_size(segment, block)) = canary;
+}
+
+/* Cuts from a free block, or from the top if that is 0. A slab starts just past the start of a
+ * frame, and takes a smaller hole rather than leave that unused. */
+static SNUG_HOT void *cut_from(struct area *area, uint32_t hole, struct cut *cut, uint32_t phase) {
+  struct segment *segment = &area->segment;
+  uint32_t start = hole ? hole : segment->top, size = (uint32_t)cut->size;
+  uint32_t gap =
+      cut->alignment > ALIGNMENT ? engine_gap(segment, start, (uint32_t)cut->alignment, phase) : 0;
+  if (cut->least && hole)
+    size = (uint32_t)at_most(size, round_down(block_size(segment, hole) - gap, FRAME));
+  struct span span = used_span(start + gap, (size_t)start + gap + size);
+  if (!is_usable(area, span, cut->may_grow))
+    return NULL;
+  uint32_t block = engine_drop_front(segment, engine_cut(segment, hole, gap + size), gap);
+  if (cut->is_zeroed)
+    cut->committed =
+        pages_committed_part(area, (struct span){block, block + size - TAGGED_OVERHEAD});
+  pages_take(area, span);
+  set_canary(segment, block, tagged_canary(block));
+  return segment_at(segment, block);
+}
+
+static SNUG_HOT void *cut_in(struct area *area, struct cut *cut) {
+  uint32_t least = (uint32_t)(cut->least ? cut->least : cut->size);
+  uint32_t phase = cut->least ? ALIGNMENT : 0;
+  uint32_t hole = cut->alignment > ALIGNMENT
+                      ? engine_find_aligned(&area->segment, least, (uint32_t)cut->alignment, phase)
+                      : engine_find(&area->segment, least);
+  for (;; hole = 0) {
+    void *block = cut_from(area, hole, cut, phase);
+    if (block || !hole)
+      return block;
+  }
+}
+
+static bool add_area(struct pool *pool) {
+  struct area *area = area_create();
+  if (!area)
+    return false;
+  struct segment *segment = &area->segment;
+  area->pool = pool;
+  segment->first = segment->top = (uint32_t)sizeof *area + ALIGNMENT;
+  segment->end = AREA_BITMAPS;
+  segment->mask = ALIGNMENT - 1;
+  bins_init(segment, &area->bins, offsetof(struct area, heads), BIN_COUNT, 0);
+  pages_take(area, used_span(segment->top, segment->top));
+  ring_append(&pool->areas, &area->link);
+  return true;
+}
+
+/* The area that served the last request is at the front. If an empty area cannot grow, a new one
+ * would do no better. */
+void *tagged_alloc(struct pool *pool, struct cut *cut) {
+  bool may_add = cut->may_grow;
+  RING_EACH(link, pool->areas) {
+    struct area *area = area_of(link);
+    void *block = cut_in(area, cut);
+    if (block) {
+      pool->areas = link;
+      return block;
+    }
+    may_add &= area->segment.top != area->segment.first;
+  }
+  return may_add && add_area(pool) ? tagged_alloc(pool, cut) : NULL;
+}
+
+static SNUG_HOT uint32_t checked_block(const void *pointer) {
+  int misuse = block_misuse(&area_of(pointer)->segment, area_offset(pointer));
+  if (unlikely(misuse))
+    report_misuse((snug_misuse)misuse, pointer);
+  return area_offset(pointer);
+}
+
+size_t tagged_free(void *pointer) {
+  struct area *area = area_of(pointer);
+  struct segment *segment = &area->segment;
+  uint32_t block = checked_block(pointer), size = block_size(segment, block);
+  set_canary(segment, block, 0);
+  uint32_t merged = engine_free(segment, block);
+  pages_give(area, used_span(block, block + size), unused_span(segment, merged));
+  return size;
+}
+
+bool tagged_resize(void *pointer, size_t size, bool may_grow) {
+  struct area *area = area_of(pointer);
+  struct segment *segment = &area->segment;
+  uint32_t block = checked_block(pointer), next = block + block_size(segment, block);
+  uint32_t new_next = block + (uint32_t)size;
+  if (new_next > next &&
+      ((next != segment->top && new_next > next + engine_free_after(segment, next)) ||
+       !is_usable(area, used_span(next, new_next), may_grow)))
+    return false;
+  set_canary(segment, block, 0);
+  engine_resize(segment, block, (uint32_t)size, false);
+  ASSERT(block_size(segment, block) == size);
+  set_canary(segment, block, tagged_canary(block));
+  if (new_next < next)
+    pages_give(area, used_span(new_next, next), unused_span(segment, new_next));
+  else
+    pages_take(area, used_span(next, new_next));
+  return true;
+}

@@ -1,0 +1,89 @@
+/* Pages that the program keeps using are not faulted in again. */
+#include "plan.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void check_buffer_is_reused(size_t size) {
+  size_t faults = 0;
+  for (int round = 0; round < 24; round++) {
+    faults = round == 4 ? page_faults() : faults;
+    free(memset(malloc(size), 1, size));
+  }
+  CHECK_AT_MOST(page_faults() - faults, 8);
+}
+
+SCENARIO(a_buffer_that_is_filled_and_freed) {
+  note_resident();
+  for (size_t size = 28 * KIB; size <= 112 * MIB; size *= 4)
+    CHECK(passes_in_child(check_buffer_is_reused, size));
+}
+
+SCENARIO(the_same_after_a_phase_has_left_cold_holes) {
+  plan(200 * MIB, 100 * KIB, 100 * KIB);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each += 2)
+    free(blocks[each]);
+  for (size_t size = 256 * KIB; size <= 16 * MIB; size *= 4)
+    CHECK(passes_in_child(check_buffer_is_reused, size));
+}
+
+SCENARIO(a_buffer_that_is_grown_and_freed) {
+  note_resident();
+  for (size_t size = 64 * KIB, faults = 0; size <= 16 * MIB; size *= 4) {
+    for (int round = 0; round < 25; round++) {
+      faults = round == 5 ? page_faults() : faults;
+      free(memset(realloc(malloc(size / 2), size), 1, size));
+    }
+    CHECK_AT_MOST(page_faults() - faults, 8);
+  }
+}
+
+static void check_swings(size_t size) {
+  plan(100 * MIB, size, size);
+  size_t faults = 0;
+  for (int round = 0; round < 8; round++) {
+    faults = round == 3 ? page_faults() : faults;
+    allocate_all(NULL);
+    CHECK(round || malloc(size));
+    free_all(NULL);
+  }
+  CHECK_AT_MOST(page_faults() - faults, 2 * MIB / page_size());
+}
+
+SCENARIO(a_heap_that_is_built_and_freed_below_a_survivor) {
+  for (size_t size = 250; size <= MIB; size *= 16)
+    CHECK(passes_in_child(check_swings, size));
+}
+
+static void check_trim_loop(size_t most) {
+  plan(20 * most, 16, most);
+  size_t faults = 0;
+  for (int round = 0; round < 200; round++) {
+    faults = round == 20 ? page_faults() : faults;
+    allocate_all(NULL);
+    free_all(NULL);
+    malloc_trim(0);
+  }
+  CHECK_AT_MOST(page_faults() - faults, 64);
+}
+
+SCENARIO(a_few_blocks_between_trims) {
+  for (size_t most = 64; most <= 4 * KIB; most *= 4)
+    CHECK(passes_in_child(check_trim_loop, most));
+}
+
+/* Each thread has an arena of its own, and then sleeps. */
+static void *build_and_free(void *unused) {
+  make_calls(100);
+  allocate_all(NULL);
+  return free_all(unused);
+}
+
+SCENARIO(what_one_thread_has_freed_serves_the_next) {
+  plan(8 * MIB, 16, 4 * KIB);
+  leave_to_sleepers(1, build_and_free);
+  leave_to_sleepers(1, build_and_free);
+  CHECK_AT_MOST(growth(), 11 * MIB);
+}
