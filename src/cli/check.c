@@ -11,7 +11,7 @@
 #include "message.h"
 #include "option.h"
 #include "output.h"
-#include "solution/spare.h"
+#include "solution/simplify.h"
 #include "solution/verdict.h"
 #include "text.h"
 #include "traces.h"
@@ -33,7 +33,7 @@ static char *reproducer_text(const finding *found, bool *suits_driver) {
   char *text;
   size_t size;
   FILE *stream = open_memstream(&text, &size);
-  *suits_driver = !trace_write_for_driver(found->reproducer, found->through.subject->rules, stream);
+  *suits_driver = !trace_write_for_driver(found->reproducer, found->mode.subject->rules, stream);
   if (!*suits_driver) {
     rewind(stream);
     trace_write(found->reproducer, NULL, stream);
@@ -62,14 +62,14 @@ static void print_word(const char *word) {
 }
 
 static void print_gdb_command(const finding *found, const char *path) {
-  const solution *subject = found->through.subject;
+  const solution *subject = found->mode.subject;
   printf("To stop in gdb just before the fault:\n  snug check --gdb");
   if (found->bits == 32 || found->passes_at_32_bits)
     printf(" --bits %u", found->bits);
   if (rules_option)
     printf(" --rules %s", rules_option->name);
-  if (found->through.heap_limit < subject->rules->heap_limit)
-    printf(" --heap-limit %" G_GUINT64_FORMAT, found->through.heap_limit);
+  if (found->mode.heap_limit < subject->rules->heap_limit)
+    printf(" --heap-limit %" G_GUINT64_FORMAT, found->mode.heap_limit);
   print_word(subject->path);
   print_word(path);
   putchar('\n');
@@ -99,11 +99,11 @@ static int debug(const finding *found) {
   bool is_crash = outcome->verdict == VERDICT_CRASHED;
   job_request request = failure->request;
   request.keeps_output = false;
-  request.patience_ms = UINT32_MAX;
+  request.call_timeout_ms = UINT32_MAX;
   request.pause_access = is_crash ? 0 : outcome->culprit.number;
   request.pause_call = is_crash || request.pause_access ? 0 : outcome->calls;
 
-  g_autoptr(symbols) names = symbols_open(found->through.subject, failure);
+  g_autoptr(symbols) names = symbols_open(found->mode.subject, failure);
   g_autofree char *aim =
       request.pause_access
           ? g_strconcat("frame function ", symbols_function(names, outcome->culprit.place), NULL)
@@ -117,8 +117,7 @@ static int debug(const finding *found) {
   g_autofree char *text = verdict_text(failure);
   note("%s", text);
   signal(SIGINT, SIG_IGN); /* Ctrl-C is gdb's now */
-  g_autoptr(trial) session =
-      trial_debug(found->through.subject, found->reproducer, request, commands);
+  g_autoptr(trial) session = trial_debug(found->mode.subject, found->reproducer, request, commands);
   return trial_never_ran(session) ? fail("%s", session->output) : STATUS_FAULT;
 }
 
@@ -132,7 +131,7 @@ static void print_remarks(const search_result *result) {
 static int report(const search_result *result, search_plan plan, output *named) {
   const solution *subject = plan.subject;
   if (result->obstacle)
-    return verdict_complain(result->obstacle, subject);
+    return verdict_report_not_run(result->obstacle, subject);
   if (result->found && uses_gdb)
     return debug(result->found);
   text_print_padded(stdout, subject->path, 0);
@@ -160,7 +159,7 @@ static int run(char **operands) {
       named || !output_path ? mdriver_traces(operands + 1, subject->rules) : NULL;
   if (!workloads)
     return STATUS_USAGE;
-  spare_traces(workloads, subject->rules);
+  simplify_traces(workloads, subject->rules);
   g_autoptr(GPtrArray) cases = cases_required(subject->rules, (uint32_t)seed_option);
   bool has_traces = operands[1] || mdriver_names_traces();
   bool is_exact = uses_gdb && has_traces;

@@ -1,6 +1,6 @@
 /* snug compare: races a program under glibc's malloc, snug's and every other that is installed. */
 #include "command.h"
-#include "compare/standings.h"
+#include "compare/comparison.h"
 #include "json_output.h"
 #include "message.h"
 #include "output.h"
@@ -19,7 +19,7 @@ enum {
   MAX_RUNS = 1000,
   RUNS_UNSET = G_MININT,
   /* A first run this long draws a note: less would draw it for more commands that do end. */
-  PATIENCE_SECONDS = 10,
+  LONG_RUN_SECONDS = 10,
 };
 
 static int runs = RUNS_UNSET, warmups = 1;
@@ -41,8 +41,8 @@ static const GOptionEntry options[] = {
 typedef struct race {
   char **arguments;
   int64_t input_offset;
-  GPtrArray *field;
-  lap first; /* under glibc; every other run should end as it did */
+  GPtrArray *candidates;
+  measurement first; /* under glibc; every other run should end as it did */
   bool has_begun;
 } race;
 
@@ -63,11 +63,11 @@ static void on_long_wait(int number) {
 }
 
 /* The first run shows the user what would spoil all the others. */
-static bool run_first(lap_setup setup, lap *result) {
+static bool run_first(measurement_setup setup, measurement *result) {
   setup.shows_errors = true;
   signal(SIGALRM, on_long_wait);
-  alarm(PATIENCE_SECONDS);
-  bool has_run = lap_run(setup, result);
+  alarm(LONG_RUN_SECONDS);
+  bool has_run = measurement_take(setup, result);
   alarm(0);
   if (has_run && result->left_processes)
     note("the command did not wait for all that it started; such processes are killed, and their "
@@ -75,44 +75,45 @@ static bool run_first(lap_setup setup, lap *result) {
   return has_run;
 }
 
-static bool run_once(race *self, contender *runner, bool is_timed) {
-  lap_setup setup = {self->arguments, runner->environment, .input_offset = self->input_offset};
-  lap result;
-  if (!(self->has_begun ? lap_run(setup, &result) : run_first(setup, &result)))
+static bool run_once(race *self, candidate *subject, bool is_timed) {
+  measurement_setup setup = {self->arguments, subject->environment,
+                             .input_offset = self->input_offset};
+  measurement result;
+  if (!(self->has_begun ? measurement_take(setup, &result) : run_first(setup, &result)))
     return false;
   if (!self->has_begun)
     self->first = result;
   self->has_begun = true;
 
-  if (!runner->status_differs)
-    runner->wait_status = result.wait_status;
-  runner->status_differs |= result.wait_status != self->first.wait_status;
-  runner->output_differs |= result.output_crc != self->first.output_crc;
-  for (measure each = 0; is_timed && each < MEASURE_COUNT; each++)
-    g_array_append_val(runner->samples[each], result.figures[each]);
+  if (!subject->status_differs)
+    subject->wait_status = result.wait_status;
+  subject->status_differs |= result.wait_status != self->first.wait_status;
+  subject->output_differs |= result.output_crc != self->first.output_crc;
+  for (metric each = 0; is_timed && each < METRIC_COUNT; each++)
+    g_array_append_val(subject->samples[each], result.figures[each]);
   return true;
 }
 
-static void show_progress(const race *self, const contender *runner, int number, bool is_timed) {
+static void show_progress(const race *self, const candidate *subject, int number, bool is_timed) {
   const char *ending = self->has_begun ? "" : "\n"; /* the first run's errors follow */
   if (is_timed && runs == RUNS_UNSET)
-    progress("run %d of %d or more: %s%s", number, MAX(number, DEFAULT_MIN_RUNS), runner->name,
+    progress("run %d of %d or more: %s%s", number, MAX(number, DEFAULT_MIN_RUNS), subject->name,
              ending);
   else
     progress("%s %d of %d: %s%s", is_timed ? "run" : "warm-up", number, is_timed ? runs : warmups,
-             runner->name, ending);
+             subject->name, ending);
 }
 
-/* Runs each contender once, in a new order, so that none always follows the same other one or
+/* Runs each candidate once, in a new order, so that none always follows the same other one or
  * meets the same drift of the machine. The race's first run is glibc's. */
 static bool run_round(race *self, int number, bool is_timed) {
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-  g_ptr_array_extend(waiting, self->field, NULL, NULL);
+  g_ptr_array_extend(waiting, self->candidates, NULL, NULL);
   while (waiting->len) {
     int pick = self->has_begun ? g_random_int_range(0, (int)waiting->len) : 0;
-    contender *runner = g_ptr_array_remove_index_fast(waiting, (unsigned)pick);
-    show_progress(self, runner, number, is_timed);
-    if (!run_once(self, runner, is_timed))
+    candidate *subject = g_ptr_array_remove_index_fast(waiting, (unsigned)pick);
+    show_progress(self, subject, number, is_timed);
+    if (!run_once(self, subject, is_timed))
       return false;
   }
   return true;
@@ -124,8 +125,8 @@ static bool wants_round(int number, gint64 deadline) {
   return number <= (g_get_monotonic_time() < deadline ? DEFAULT_MAX_RUNS : DEFAULT_MIN_RUNS);
 }
 
-static bool run_race(GPtrArray *field, char **arguments) {
-  race self = {.arguments = arguments, .input_offset = find_input(), .field = field};
+static bool run_race(GPtrArray *candidates, char **arguments) {
+  race self = {.arguments = arguments, .input_offset = find_input(), .candidates = candidates};
   bool is_well = true;
   for (int number = 1; is_well && number <= warmups; number++)
     is_well = run_round(&self, number, false);
@@ -136,15 +137,15 @@ static bool run_race(GPtrArray *field, char **arguments) {
   return is_well;
 }
 
-static void write_standings(FILE *stream, const GPtrArray *field, char **arguments) {
+static void write_comparison(FILE *stream, const GPtrArray *candidates, char **arguments) {
   if (json_option)
-    standings_json(stream, field, arguments);
+    comparison_json(stream, candidates, arguments);
   else if (as_markdown)
-    standings_markdown(stream, field);
+    comparison_markdown(stream, candidates);
   else
-    standings_table(stream, field);
+    comparison_table(stream, candidates);
   if (stream != stdout)
-    standings_table(stdout, field);
+    comparison_table(stdout, candidates);
 }
 
 static int run(char **operands) {
@@ -158,13 +159,13 @@ static int run(char **operands) {
   g_auto(GStrv) only = only_names ? g_strsplit(only_names, ",", -1) : NULL;
   g_autofree char *program = preload_find_program(operands[0], "compare allocators under");
   g_autoptr(output) file = program ? output_open(output_path) : NULL;
-  g_autoptr(GPtrArray) field = file ? contenders_find(program, only, extra_libraries) : NULL;
-  if (!field || !run_race(field, operands))
+  g_autoptr(GPtrArray) candidates = file ? candidates_find(program, only, extra_libraries) : NULL;
+  if (!candidates || !run_race(candidates, operands))
     return STATUS_USAGE;
-  write_standings(file->stream, field, operands);
+  write_comparison(file->stream, candidates, operands);
   if (!output_commit(file))
     return STATUS_USAGE;
-  return standings_notes(field) ? STATUS_FAULT : STATUS_OK;
+  return comparison_notes(candidates) ? STATUS_FAULT : STATUS_OK;
 }
 
 const command compare_command = {

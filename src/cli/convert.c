@@ -27,7 +27,7 @@ static int run(char **operands) {
   g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
   if (!source)
     return STATUS_USAGE;
-  output_spare(NULL); /* a trace may be converted in place */
+  output_protect(NULL); /* a trace may be converted in place */
   if (!allocates(source))
     return fail("%s allocates nothing, and no stock driver reads such a trace", source->path);
   size_t changed = trace_write_for_driver(source, rules_option, file->stream);

@@ -1,14 +1,14 @@
 /* snug grade: scores every submission of a class. */
 #include "command.h"
+#include "grade/gradebook.h"
 #include "grade/overfit.h"
-#include "grade/sheet.h"
 #include "heap_limit.h"
 #include "json_output.h"
 #include "mdriver.h"
 #include "message.h"
 #include "option.h"
 #include "output.h"
-#include "solution/spare.h"
+#include "solution/simplify.h"
 #include "solution/verdict.h"
 #include "traces.h"
 
@@ -43,8 +43,8 @@ static void verify(void *item, void *data) {
   submission *self = item;
   const exam *set = data;
   if (self->subject) {
-    self->marks = marking_verify(self->subject, set->traces, false);
-    self->reason = g_strdup(marking_fault(self->marks));
+    self->evaluated = evaluation_verify(self->subject, set->traces, false);
+    self->reason = g_strdup(evaluation_fault(self->evaluated));
   }
   if (!self->reason)
     overfit_measure(self, set->scaled);
@@ -71,16 +71,16 @@ static bool time_all(const GPtrArray *roster) {
   unsigned noisy = 0;
   for (unsigned i = 0; i < roster->len; i++) {
     submission *each = roster->pdata[i];
-    if (each->marks && each->marks->greeting->outcome.verdict == VERDICT_NO_RUNNER) {
-      verdict_complain(each->marks->greeting, each->subject);
+    if (each->evaluated && each->evaluated->loading->outcome.verdict == VERDICT_NO_RUNNER) {
+      verdict_report_not_run(each->evaluated->loading, each->subject);
       return false;
     }
-    if (each->reason || !each->marks)
+    if (each->reason || !each->evaluated)
       continue;
     progress("timed %u of %u", i, roster->len);
-    marking_time(each->marks, each->subject);
-    each->reason = g_strdup(marking_fault(each->marks));
-    noisy += each->marks->is_noisy;
+    evaluation_time(each->evaluated, each->subject);
+    each->reason = g_strdup(evaluation_fault(each->evaluated));
+    noisy += each->evaluated->is_noisy;
   }
   progress_end();
   if (noisy)
@@ -101,22 +101,22 @@ static bool write_results(const GPtrArray *roster, const lab_rules *rules) {
       return !fail("cannot make %s: %s", folder, g_strerror(errno));
     g_autoptr(output) file = output_open(path);
     if (file && rules)
-      sheet_gradescope(roster->pdata[i], rules, file->stream);
+      gradebook_gradescope(roster->pdata[i], rules, file->stream);
     if (!file || (rules && !output_commit(file)))
       return false;
   }
   return true;
 }
 
-static bool write_sheet(const GPtrArray *roster, const lab_rules *rules, output *file) {
+static bool write_gradebook(const GPtrArray *roster, const lab_rules *rules, output *file) {
   if (for_gradescope)
-    sheet_gradescope(roster->pdata[0], rules, file->stream);
+    gradebook_gradescope(roster->pdata[0], rules, file->stream);
   else if (json_option)
-    sheet_json(roster, file->stream);
+    gradebook_json(roster, file->stream);
   else if (as_csv)
-    sheet_csv(roster, file->stream);
+    gradebook_csv(roster, file->stream);
   else
-    sheet_table(roster, file->stream);
+    gradebook_table(roster, file->stream);
   return output_commit(file);
 }
 
@@ -126,7 +126,7 @@ static int grade(const GPtrArray *roster, output *file) {
   g_autoptr(GPtrArray) traces = mdriver_traces((char *[]){NULL}, rules);
   if (!traces)
     return STATUS_USAGE;
-  spare_traces(traces, rules);
+  simplify_traces(traces, rules);
   for (unsigned i = 0; i < roster->len; i++) {
     solution *subject = ((submission *)roster->pdata[i])->subject;
     if (subject)
@@ -134,7 +134,7 @@ static int grade(const GPtrArray *roster, output *file) {
   }
   verify_all(roster, traces);
   if (!time_all(roster) ||
-      !(file ? write_sheet(roster, rules, file) : write_results(roster, rules)))
+      !(file ? write_gradebook(roster, rules, file) : write_results(roster, rules)))
     return STATUS_USAGE;
   unsigned passed = 0;
   for (unsigned i = 0; i < roster->len; i++)

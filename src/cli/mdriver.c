@@ -97,10 +97,10 @@ static void print_libc(const GPtrArray *traces) {
   putchar('\n');
 }
 
-static void print_team(const job_outcome *greeting) {
+static void print_team(const job_outcome *loading) {
   g_auto(GStrv) fields = g_new0(char *, JOB_TEAM_FIELDS + 1);
   for (size_t i = 0; i < JOB_TEAM_FIELDS; i++) {
-    const char *field = greeting->team[i];
+    const char *field = loading->team[i];
     fields[i] = text_line(field, strnlen(field, JOB_TEXT_SIZE));
   }
   if (!*fields[0] || !*fields[1] || !*fields[2] || !*fields[3] != !*fields[4])
@@ -111,10 +111,10 @@ static void print_team(const job_outcome *greeting) {
   putchar('\n');
 }
 
-void mdriver_print_opening(const job_outcome *greeting, const GPtrArray *traces) {
+void mdriver_print_opening(const job_outcome *loading, const GPtrArray *traces) {
   progress_end();
-  if (greeting && greeting->has_team && !skips_team)
-    print_team(greeting);
+  if (loading && loading->has_team && !skips_team)
+    print_team(loading);
   if (runs_libc)
     print_libc(traces);
 }

@@ -19,8 +19,8 @@ bool mdriver_names_traces(void);
 /* Whether a flag asks for lines that would not fit into JSON. */
 bool mdriver_prints_text(void);
 
-/* Before the results: the team, if `greeting` is not NULL and has one, and libc's speed. */
-void mdriver_print_opening(const job_outcome *greeting, const GPtrArray *traces);
+/* Before the results: the team, if `loading` is not NULL and has one, and libc's speed. */
+void mdriver_print_opening(const job_outcome *loading, const GPtrArray *traces);
 
 /* After the results. */
 void mdriver_print_closing(const scorecard *card);

@@ -52,7 +52,7 @@ static int open_draft(output *self) {
 
 static bool is_input;
 
-void output_spare(const char *input) {
+void output_protect(const char *input) {
   struct stat target, source;
   if (!input)
     is_input = false;

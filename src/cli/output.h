@@ -19,7 +19,7 @@ typedef struct output {
 
 /* Notes that the command reads this file, or standard input for "-". If -o names it too, by any
  * path, it is not overwritten even with --force; NULL lifts that. */
-void output_spare(const char *input);
+void output_protect(const char *input);
 
 /* A `path` of NULL or "-" is standard output, and one that ends in ".gz" is compressed. Refuses
  * a file that exists, unless --force was given. On failure, prints why and returns NULL. */

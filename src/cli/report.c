@@ -87,7 +87,7 @@ void report_table(const scorecard *card) {
   print_points(card, earned);
 }
 
-static void print_rung(const scorecard *card) {
+static void print_summary_row(const scorecard *card) {
   points earned = scorecard_points(card);
   if (earned.failures)
     printf(" %sfailed %zu of %zu traces%s\n", style(stdout, STYLE_RED), earned.failures,
@@ -97,7 +97,7 @@ static void print_rung(const scorecard *card) {
            earned.for_utilization, earned.for_throughput, earned.total);
 }
 
-void report_ladder(const GPtrArray *cards) {
+void report_summary(const GPtrArray *cards) {
   const scorecard *const *all = (const scorecard *const *)cards->pdata;
   int width = (int)strlen("strategy");
   const scorecard *heading = all[0]; /* one with settings, if any has them */
@@ -114,7 +114,7 @@ void report_ladder(const GPtrArray *cards) {
          "Kops/s", "util pts", "thru pts", "points", style(stdout, STYLE_PLAIN));
   for (unsigned i = 0; i < cards->len; i++) {
     text_print_padded(stdout, all[i]->allocator, width);
-    print_rung(all[i]);
+    print_summary_row(all[i]);
   }
 }
 

@@ -10,7 +10,7 @@
 void report_table(const scorecard *card);
 
 /* A row per scorecard. All have the same traces and rules. */
-void report_ladder(const GPtrArray *cards);
+void report_summary(const GPtrArray *cards);
 
 /* On standard error: each fault, and anything that makes the figures less than they seem. */
 void report_notes(const GPtrArray *cards);

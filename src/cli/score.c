@@ -5,8 +5,8 @@
 #include "mdriver.h"
 #include "message.h"
 #include "report.h"
-#include "solution/marking.h"
-#include "solution/spare.h"
+#include "solution/evaluation.h"
+#include "solution/simplify.h"
 #include "solution/verdict.h"
 #include "strategies.h"
 #include "traces.h"
@@ -70,7 +70,7 @@ static int report(const GPtrArray *cards) {
   else if (cards->len == 1)
     report_table(cards->pdata[0]);
   else
-    report_ladder(cards);
+    report_summary(cards);
   fflush(stdout);
   report_notes(cards);
   for (unsigned i = 0; i < cards->len; i++)
@@ -79,33 +79,33 @@ static int report(const GPtrArray *cards) {
   return STATUS_OK;
 }
 
-static void note_marking(const marking *marks, const char *path) {
-  if (marks->remark)
-    note("%s %s", path, marks->remark);
-  if (marks->is_noisy)
+static void note_evaluation(const evaluation *evaluated, const char *path) {
+  if (evaluated->remark)
+    note("%s %s", path, evaluated->remark);
+  if (evaluated->is_noisy)
     note("the machine is too noisy for the points of %s to be repeatable", path);
-  if (marks->output && *marks->output)
-    note("before its first fault, %s printed:\n%s", path, marks->output);
+  if (evaluated->output && *evaluated->output)
+    note("before its first fault, %s printed:\n%s", path, evaluated->output);
   g_autofree char *quoted = g_shell_quote(path);
-  if (marks->output)
+  if (evaluated->output)
     note("to find the cause, run snug check on %s with the same traces", quoted);
 }
 
-/* `marks` and `choices` may each be NULL. */
-static int score(marking *marks, const GArray *choices, const GPtrArray *traces,
+/* `evaluated` and `choices` may each be NULL. */
+static int score(evaluation *evaluated, const GArray *choices, const GPtrArray *traces,
                  const lab_rules *rules) {
   g_autoptr(GPtrArray) cards = g_ptr_array_new_with_free_func((GDestroyNotify)scorecard_free);
-  if (marks)
-    g_ptr_array_add(cards, g_steal_pointer(&marks->card));
+  if (evaluated)
+    g_ptr_array_add(cards, g_steal_pointer(&evaluated->card));
   if (!rules || (choices && !score_strategies(cards, choices, traces, rules)))
     return STATUS_USAGE;
-  mdriver_print_opening(marks && !json_option ? &marks->greeting->outcome : NULL, traces);
+  mdriver_print_opening(evaluated && !json_option ? &evaluated->loading->outcome : NULL, traces);
   int status = report(cards);
   mdriver_print_closing(cards->pdata[0]);
   return status;
 }
 
-static int score_solution(char **operands, const GArray *rivals) {
+static int score_solution(char **operands, const GArray *choices) {
   g_autoptr(GError) error = NULL;
   g_autoptr(solution) subject = solution_open(mm_option, &error);
   if (!subject)
@@ -113,21 +113,21 @@ static int score_solution(char **operands, const GArray *rivals) {
   g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
   if (!traces)
     return STATUS_USAGE;
-  spare_traces(traces, subject->rules);
+  simplify_traces(traces, subject->rules);
   progress("verifying %s", subject->path);
-  g_autoptr(marking) marks = marking_verify(subject, traces, true);
-  if (trial_never_ran(marks->greeting)) {
-    int status = verdict_complain(marks->greeting, subject);
+  g_autoptr(evaluation) evaluated = evaluation_verify(subject, traces, true);
+  if (trial_never_ran(evaluated->loading)) {
+    int status = verdict_report_not_run(evaluated->loading, subject);
     if (status == STATUS_FAULT && json_option)
-      print_json(&(GPtrArray){(void *[]){marks->card}, 1});
+      print_json(&(GPtrArray){(void *[]){evaluated->card}, 1});
     if (status == STATUS_FAULT)
-      mdriver_print_closing(marks->card);
+      mdriver_print_closing(evaluated->card);
     return status;
   }
   progress("timing %s", subject->path);
-  marking_time(marks, subject);
-  int status = score(marks, rivals, traces, subject->rules);
-  note_marking(marks, subject->path);
+  evaluation_time(evaluated, subject);
+  int status = score(evaluated, choices, traces, subject->rules);
+  note_evaluation(evaluated, subject->path);
   return status;
 }
 

@@ -31,7 +31,7 @@ static const char *likely_mistake(const char *path) {
 }
 
 static trace *read_with_notes(const char *path, GError **error) {
-  output_spare(path);
+  output_protect(path);
   progress("reading %s", path);
   trace *result = trace_read(path, error);
   progress_end();

@@ -4,12 +4,12 @@
 #include "message.h"
 #include "option.h"
 #include "output.h"
-#include "solution/spare.h"
+#include "solution/simplify.h"
 #include "solution/verdict.h"
 #include "traces.h"
-#include "view/lines.h"
+#include "view/capture.h"
 #include "view/page.h"
-#include "view/shoot.h"
+#include "view/terminal.h"
 
 #include <unistd.h>
 
@@ -43,10 +43,10 @@ static const GOptionEntry view_options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static const film_run *first_failure(const film *reel) {
-  for (unsigned i = 0; i < reel->runs->len; i++)
-    if (((const film_run *)reel->runs->pdata[i])->fault)
-      return reel->runs->pdata[i];
+static const history_run *first_failure(const heap_history *history) {
+  for (unsigned i = 0; i < history->runs->len; i++)
+    if (((const history_run *)history->runs->pdata[i])->fault)
+      return history->runs->pdata[i];
   return NULL;
 }
 
@@ -61,70 +61,71 @@ static bool wait_for_reader(void) {
   return true;
 }
 
-static void print_lines(const film *reel) {
+static void print_lines(const heap_history *history) {
   size_t last = 0;
-  for (unsigned i = 0; i < reel->runs->len; i++) {
-    const film_run *run = reel->runs->pdata[i];
+  for (unsigned i = 0; i < history->runs->len; i++) {
+    const history_run *run = history->runs->pdata[i];
     last = MAX(last, MAX(run->done, run->fault_moment));
   }
   if (stepping)
     note("Enter steps, and q then Enter ends");
   for (size_t moment = CLAMP(opening_option, 1, last); moment <= last; moment++) {
-    lines_print(reel, moment);
+    terminal_print(history, moment);
     if (stepping && moment < last && !wait_for_reader())
       return;
   }
 }
 
 /* Returns NULL, having said why, if snug itself fails. */
-static film *make_film(const subjects *all, size_t shares) {
+static heap_history *make_history(const subjects *all, size_t shares) {
   size_t opening = all->source->peak_op + 1;
   if (all->record && trial_has_fault(all->record))
     opening = MIN(all->record->step_count + 1, all->source->op_count);
-  g_autoptr(film) reel = film_new(all->source, opening_option ? opening_option : opening, shares);
+  g_autoptr(heap_history) history =
+      history_new(all->source, opening_option ? opening_option : opening, shares);
   if (all->record) {
     g_autofree char *name = g_path_get_basename(mm_option);
-    shoot_trial(reel, all->record, name);
+    capture_trial(history, all->record, name);
   }
   for (unsigned i = 0; i < all->strategies->len; i++)
-    if (!shoot_strategy(reel, g_array_index(all->strategies, strategy_choice, i), all->rules))
+    if (!capture_strategy(history, g_array_index(all->strategies, strategy_choice, i), all->rules))
       return NULL;
-  const film_run *failed = first_failure(reel);
+  const history_run *failed = first_failure(history);
   if (failed && !opening_option)
-    reel->opening = failed->fault_moment;
-  return g_steal_pointer(&reel);
+    history->opening = failed->fault_moment;
+  return g_steal_pointer(&history);
 }
 
 static int show_lines(const subjects *all, size_t shares) {
-  g_autoptr(film) reel = make_film(all, shares);
-  if (!reel)
+  g_autoptr(heap_history) history = make_history(all, shares);
+  if (!history)
     return STATUS_USAGE;
-  print_lines(reel);
-  return first_failure(reel) ? STATUS_FAULT : STATUS_OK;
+  print_lines(history);
+  return first_failure(history) ? STATUS_FAULT : STATUS_OK;
 }
 
-static int write_page(const film *reel, const GString *page, output *file) {
+static int write_page(const heap_history *history, const GString *page, output *file) {
   fputs(page->str, file->stream);
   if (!output_commit(file))
     return STATUS_USAGE;
-  const film_run *failed = first_failure(reel);
+  const history_run *failed = first_failure(history);
   if (failed)
     note("%s fails at operation %zu: %s", failed->name, failed->fault_moment, failed->fault);
   if (file->draft)
     note("wrote %s%s; open it in a browser", output_path,
-         reel->frame_interval ? ", with parts of this long trace summarized" : "");
+         history->frame_interval ? ", with parts of this long trace summarized" : "");
   return failed ? STATUS_FAULT : STATUS_OK;
 }
 
-/* A trace that compresses badly is filmed again, on half the budget. */
+/* A trace that compresses badly is captured again, on half the budget. */
 static int show_page(const subjects *all, size_t shares, output *file) {
   for (;; shares *= 2) {
-    g_autoptr(film) reel = make_film(all, shares);
-    g_autoptr(GString) page = reel ? page_render(reel, all->rules) : NULL;
+    g_autoptr(heap_history) history = make_history(all, shares);
+    g_autoptr(GString) page = history ? page_render(history, all->rules) : NULL;
     if (!page)
       return STATUS_USAGE;
     if (page->len < MAX_PAGE_BYTES)
-      return write_page(reel, page, file);
+      return write_page(history, page, file);
   }
 }
 
@@ -132,9 +133,9 @@ static bool suits_options(const trace *source) {
   if (opening_option > source->op_count)
     fail("--at %" G_GUINT64_FORMAT " is past the end of %s, which has %zu operations",
          opening_option, source->path, source->op_count);
-  else if (!output_path && source->op_count > LINES_MAX_OPS)
+  else if (!output_path && source->op_count > TERMINAL_MAX_OPS)
     fail_usage("%s has %zu operations, and text is for up to %d; draw it with -o heap.html",
-               source->path, source->op_count, LINES_MAX_OPS);
+               source->path, source->op_count, TERMINAL_MAX_OPS);
   else
     return true;
   return false;
@@ -148,20 +149,20 @@ static int show(const subjects *all, output *file) {
   return output_path ? show_page(all, count, file) : show_lines(all, count);
 }
 
-static int show_with_solution(trace *source, const GArray *rivals, output *file) {
+static int show_with_solution(trace *source, const GArray *choices, output *file) {
   g_autoptr(GError) error = NULL;
   g_autoptr(solution) subject = solution_open(mm_option, &error);
   if (!subject)
     return fail("%s", error->message);
-  spare_trace(source, subject->rules);
+  simplify_trace(source, subject->rules);
   if (!suits_options(source))
     return STATUS_USAGE;
   progress("running %s", subject->path);
   g_autoptr(trial) record = trial_record(subject, source);
   progress_end();
   if (trial_never_ran(record))
-    return verdict_complain(record, subject);
-  int status = show(&(subjects){source, subject->rules, rivals, record}, file);
+    return verdict_report_not_run(record, subject);
+  int status = show(&(subjects){source, subject->rules, choices, record}, file);
   if (trial_has_fault(record) && status == STATUS_FAULT)
     note("'snug check' finds the line of %s that is at fault", mm_option);
   return status;

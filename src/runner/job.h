@@ -33,7 +33,7 @@ typedef struct job_request {
   uint32_t op_count, slot_count, alignment;
   uint32_t has_margin;  /* the bytes just below the heap can be touched, as in the classic driver */
   uint32_t init_answer; /* a job_answer */
-  uint32_t patience_ms; /* of processor time, for one call */
+  uint32_t call_timeout_ms; /* of processor time, for one call */
 
   uint32_t rounds;         /* verified replays, each from mm_init, on the same memory */
   uint32_t is_timed;       /* after those */
@@ -49,10 +49,10 @@ typedef struct job_request {
   uint32_t watch_op; /* 1 more than the op in which the byte at `watch_offset` is watched, or 0 */
   uint64_t watches_last_write; /* the culprit is the last write to it, not the first change */
   int64_t watch_offset;
-  uint64_t work_limit;    /* in accesses, after which no further op is begun; 0 for none */
-  uint64_t spoiled_reads; /* of unwritten memory, that find it inverted; the last is the culprit */
-  uint64_t pause_access;  /* the number of an access to blame, and to call runner_pause before */
-  uint64_t pause_call;    /* or a call of the solution to pause before; both count from 1 */
+  uint64_t work_limit;     /* in accesses, after which no further op is begun; 0 for none */
+  uint64_t poisoned_reads; /* of unwritten memory, that find it inverted; the last is the culprit */
+  uint64_t pause_access;   /* the number of an access to blame, and to call runner_pause before */
+  uint64_t pause_call;     /* or a call of the solution to pause before; both count from 1 */
 } job_request;
 
 typedef enum job_verdict {

@@ -157,7 +157,7 @@ static void verify(const trace *source, job_step *steps) {
     while (replay_step(&run)) {
       record_step(steps);
       consult_checker();
-      if (probe_is_tired())
+      if (probe_is_at_work_limit())
         runner_finish(VERDICT_GAVE_UP);
     }
   }

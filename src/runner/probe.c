@@ -23,7 +23,7 @@ enum {
   /* Bytes handled in bulk that cost as much as one access, for the work limit. */
   BYTES_PER_ACCESS = 64,
   /* Added to a job_contents once unwritten memory has been read, and so has had its chance to be
-   * spoiled: the read may have been the first half of a store. */
+   * poisoned: the read may have been the first half of a store. */
   SEEN = 4,
 };
 
@@ -155,7 +155,7 @@ static bool is_unwritten(int64_t offset) {
 }
 
 static void read_unwritten(job_access *access) {
-  bool is_spoiled = runner_outcome->unwritten_reads < runner_request.spoiled_reads;
+  bool is_poisoned = runner_outcome->unwritten_reads < runner_request.poisoned_reads;
   bool has_any = false;
   for (int64_t at = access->offset; covers(access, at); at++) {
     if (!is_unwritten(at))
@@ -163,11 +163,11 @@ static void read_unwritten(job_access *access) {
     has_any = true;
     access->contents = heap.contents[at];
     mark(at, 1, access->contents + SEEN);
-    if (is_spoiled)
+    if (is_poisoned)
       heap.start[at] ^= 0xff;
   }
   memcpy(&access->value, heap.start + access->offset, access->size < 8 ? access->size : 8);
-  if (has_any && ++runner_outcome->unwritten_reads == runner_request.spoiled_reads)
+  if (has_any && ++runner_outcome->unwritten_reads == runner_request.poisoned_reads)
     blame(access);
 }
 
@@ -301,7 +301,7 @@ void probe_adopt(const replay_block *block) {
     mark(block->pointer - heap.start, block->size, CONTENTS_PAYLOAD);
 }
 
-bool probe_is_tired(void) {
+bool probe_is_at_work_limit(void) {
   return runner_request.work_limit &&
          access_count + bulk_bytes / BYTES_PER_ACCESS > runner_request.work_limit;
 }

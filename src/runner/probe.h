@@ -22,6 +22,6 @@ void probe_leave(replay *run);
 void probe_adopt(const replay_block *block);
 
 /* Whether the request's work limit is spent. */
-bool probe_is_tired(void);
+bool probe_is_at_work_limit(void);
 
 #endif

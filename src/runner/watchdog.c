@@ -62,7 +62,7 @@ static void on_tick(int number) {
   static uint32_t waited_ms;
   waited_ms = runner_outcome->calls == calls_seen ? waited_ms + TICK_MS : 0;
   calls_seen = runner_outcome->calls;
-  if (waited_ms >= runner_request.patience_ms)
+  if (waited_ms >= runner_request.call_timeout_ms)
     stop_in_solution(VERDICT_HUNG, number);
 }
 

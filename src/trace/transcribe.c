@@ -14,7 +14,7 @@ enum { CELL_SPAN = 8, PAGE_SPAN = 4096 };
 /* Sizes below this are counted in an array, and the rest in a hash table. */
 enum { SMALL_SIZES = 4096 };
 
-struct scribe {
+struct transcriber {
   int spool;
   spool_header *header; /* mapped, so its count of events is current */
   uint64_t events_done;
@@ -28,7 +28,7 @@ struct scribe {
   transcript result;
 };
 
-static uint32_t *cell_of(scribe *self, uint64_t address) {
+static uint32_t *cell_of(transcriber *self, uint64_t address) {
   void *key = GSIZE_TO_POINTER(address / PAGE_SPAN);
   uint32_t *cells = g_hash_table_lookup(self->shadow, key);
   if (!cells) {
@@ -38,14 +38,14 @@ static uint32_t *cell_of(scribe *self, uint64_t address) {
   return &cells[address % PAGE_SPAN / CELL_SPAN];
 }
 
-static void write_call(scribe *self, trace_op op, uint32_t id) {
+static void write_call(transcriber *self, trace_op op, uint32_t id) {
   trace_write_op(op, id, self->stream);
   self->result.calls[op.kind]++;
   self->result.total++;
 }
 
 /* Forgets a cell's block, and returns its id, or TRACE_NULL_ID if there is none. */
-static uint32_t detach(scribe *self, uint32_t *cell) {
+static uint32_t detach(transcriber *self, uint32_t *cell) {
   if (!*cell)
     return TRACE_NULL_ID;
   uint32_t id = *cell - 1;
@@ -55,14 +55,14 @@ static uint32_t detach(scribe *self, uint32_t *cell) {
   return id;
 }
 
-static void write_free(scribe *self, uint32_t id) {
+static void write_free(transcriber *self, uint32_t id) {
   if (id == TRACE_NULL_ID)
     return;
   write_call(self, (trace_op){.kind = TRACE_FREE}, id);
   g_array_append_val(self->idle_ids, id);
 }
 
-static uint32_t take_id(scribe *self) {
+static uint32_t take_id(transcriber *self) {
   GArray *idle = self->idle_ids;
   if (idle->len == 0)
     return g_array_set_size(self->sizes, self->sizes->len + 1)->len - 1;
@@ -71,7 +71,7 @@ static uint32_t take_id(scribe *self) {
   return id;
 }
 
-static void count_request(scribe *self, uint32_t size) {
+static void count_request(transcriber *self, uint32_t size) {
   if (size < SMALL_SIZES) {
     self->small_requests[size]++;
     return;
@@ -82,7 +82,7 @@ static void count_request(scribe *self, uint32_t size) {
 }
 
 /* `id` is that of the block that a realloc resizes, else TRACE_NULL_ID. */
-static void write_request(scribe *self, trace_op_kind kind, spool_event event, uint32_t id) {
+static void write_request(transcriber *self, trace_op_kind kind, spool_event event, uint32_t id) {
   uint32_t *cell = cell_of(self, event.address);
   /* A block still thought to be here was freed in a way that the recorder does not see. */
   write_free(self, detach(self, cell));
@@ -110,7 +110,7 @@ static void write_request(scribe *self, trace_op_kind kind, spool_event event, u
   self->result.peak_bytes = MAX(self->result.peak_bytes, self->result.live_bytes);
 }
 
-static void transcribe_free(scribe *self, uint64_t address) {
+static void transcribe_free(transcriber *self, uint64_t address) {
   uint32_t id = detach(self, cell_of(self, address));
   if (id != TRACE_NULL_ID)
     write_free(self, id);
@@ -120,7 +120,7 @@ static void transcribe_free(scribe *self, uint64_t address) {
     write_call(self, (trace_op){.kind = TRACE_FREE}, TRACE_NULL_ID);
 }
 
-static void transcribe_event(scribe *self, spool_event event) {
+static void transcribe_event(transcriber *self, spool_event event) {
   switch (event.kind) {
   case SPOOL_MALLOC:
     write_request(self, TRACE_MALLOC, event, TRACE_NULL_ID);
@@ -173,12 +173,12 @@ static char *command_line(const spool_header *header) {
 }
 
 /* An event makes three calls at most, and one block. */
-static bool has_room(const scribe *self) {
+static bool has_room(const transcriber *self) {
   return self->result.total + 3 <= TRACE_MAX_OPS && self->sizes->len + 2 < TRACE_MAX_SLOTS;
 }
 
-scribe *scribe_open(const char *path) {
-  scribe *self = g_new0(scribe, 1);
+transcriber *transcriber_open(const char *path) {
+  transcriber *self = g_new0(transcriber, 1);
   self->shadow = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   self->large_requests = g_hash_table_new(NULL, NULL);
   self->sizes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -189,11 +189,11 @@ scribe *scribe_open(const char *path) {
     self->header = mmap(NULL, sizeof(spool_header), PROT_READ, MAP_SHARED, self->spool, 0);
   if (self->header != MAP_FAILED && self->header->pid)
     return self;
-  scribe_free(self);
+  transcriber_free(self);
   return NULL;
 }
 
-void scribe_free(scribe *self) {
+void transcriber_free(transcriber *self) {
   if (self->header != MAP_FAILED)
     munmap(self->header, sizeof(spool_header));
   if (self->spool >= 0)
@@ -205,11 +205,11 @@ void scribe_free(scribe *self) {
   g_free(self);
 }
 
-const spool_header *scribe_header(const scribe *self) {
+const spool_header *transcriber_header(const transcriber *self) {
   return self->header;
 }
 
-bool scribe_advance(scribe *self, FILE *stream) {
+bool transcriber_advance(transcriber *self, FILE *stream) {
   if (!self->stream) {
     g_autofree char *comment = command_line(self->header);
     trace_write_header(comment, stream);
@@ -227,10 +227,10 @@ bool scribe_advance(scribe *self, FILE *stream) {
   return true;
 }
 
-transcript scribe_finish(scribe *self, FILE *stream) {
+transcript transcriber_finish(transcriber *self, FILE *stream) {
   /* A process that outlives the command might add events for ever. */
   uint64_t events = self->header->events;
-  while (scribe_advance(self, stream) && self->events_done < events)
+  while (transcriber_advance(self, stream) && self->events_done < events)
     continue;
   self->result.is_full = !has_room(self);
   for (size_t size = 0; size < SMALL_SIZES; size++)

@@ -27,20 +27,20 @@ typedef struct transcript {
   } common[COMMON_SIZES]; /* the commonest first */
 } transcript;
 
-typedef struct scribe scribe;
+typedef struct transcriber transcriber;
 
 /* NULL if the spool does not exist, or has no header yet. */
-scribe *scribe_open(const char *path);
-void scribe_free(scribe *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(scribe, scribe_free)
+transcriber *transcriber_open(const char *path);
+void transcriber_free(transcriber *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(transcriber, transcriber_free)
 
-const spool_header *scribe_header(const scribe *self);
+const spool_header *transcriber_header(const transcriber *self);
 
 /* Writes some of the calls that have come since the last time, and returns false if none had. The
  * caller checks the stream for errors. */
-bool scribe_advance(scribe *self, FILE *stream);
+bool transcriber_advance(transcriber *self, FILE *stream);
 
 /* Writes the rest of what the spool holds now. */
-transcript scribe_finish(scribe *self, FILE *stream);
+transcript transcriber_finish(transcriber *self, FILE *stream);
 
 #endif

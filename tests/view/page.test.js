@@ -194,14 +194,14 @@ test("names and command lines stay text", async () => {
  */
 function miscoveredBytes(page) {
   return page.evaluate(async () => {
-    const { Piece, unpackFilm } = await import("view/film.js");
+    const { Piece, unpackHistory } = await import("view/history.js");
     const { Scene } = await import("view/scene.js");
-    const film = await unpackFilm(document.querySelector("#film")?.textContent ?? "");
-    const { first, last } = film.linked;
-    return film.runs.map((run) => {
+    const history = await unpackHistory(document.querySelector("#history")?.textContent ?? "");
+    const { first, last } = history.linked;
+    return history.runs.map((run) => {
       let wrong = 0;
       for (let at = first; at <= last; at += Math.ceil((last - first) / 7)) {
-        const scene = new Scene(film, run, at);
+        const scene = new Scene(history, run, at);
         const cover = new Int8Array(scene.heapSize + 64).fill(1, scene.heapSize);
         /** @type {(start: number, size: number, times: number) => void} */
         const add = (start, size, times) => {

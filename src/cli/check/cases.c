@@ -37,7 +37,8 @@ static void small_sizes(GArray *script, const lab_rules *rules) {
     allocate(script, SMALL_SIZES + size, size);
 }
 
-/* Three neighbours between two fences are freed in each order, and their space is asked for. */
+/* Three neighbours between two holes_after are freed in each order, and their space is asked for.
+ */
 static void merges(GArray *script, const lab_rules *rules) {
   (void)rules;
   static const uint32_t orders[][3] = {{1, 2, 3}, {1, 3, 2}, {2, 1, 3},

@@ -168,7 +168,7 @@ static uint32_t first_bad_op(const finding *found) {
 
 void explain(const finding *found) {
   const trial *failure = found->failure;
-  solution *subject = found->through.subject;
+  solution *subject = found->mode.subject;
   g_autoptr(symbols) names = symbols_open(subject, failure);
   g_autoptr(GArray) spans = layout_after(failure, failure->step_count, failure->outcome.heap_size);
   g_autofree char *headline = hints_headline(found);
@@ -177,7 +177,7 @@ void explain(const finding *found) {
   printf("\nFound in %s. This much of a trace shows it:\n", found->discovery);
   listing_print(failure, first_bad_op(found));
   print_place(found, names);
-  if (found->through.kind == LENS_PROBED || found->through.kind == LENS_RESTARTED)
+  if (found->mode.kind == MODE_PROBED || found->mode.kind == MODE_RESTARTED)
     print_reads(found, names);
   print_causes(found, names);
   print_picture(found, spans);

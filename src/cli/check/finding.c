@@ -78,7 +78,7 @@ static void find_bad_word(finding *self) {
 }
 
 static trial *repeat(const finding *self, job_request request) {
-  return trial_new(self->through.subject, self->reproducer, request);
+  return trial_new(self->mode.subject, self->reproducer, request);
 }
 
 /* NULL unless the run ends with a culprit. */
@@ -87,10 +87,10 @@ static trial *repeat_to_blame(const finding *self, job_request request) {
   return run->outcome.culprit.number ? g_steal_pointer(&run) : NULL;
 }
 
-static job_request hasty_request(const finding *self) {
-  lens hasty = self->through;
-  hasty.is_hasty = true;
-  return lens_request(hasty, self->reproducer);
+static job_request short_timeout_request(const finding *self) {
+  check_mode quick = self->mode;
+  quick.has_short_timeout = true;
+  return mode_request(quick, self->reproducer);
 }
 
 static job_request watching(job_request request, uint32_t op, int64_t offset) {
@@ -106,7 +106,7 @@ static void add_detail(finding *self) {
   if (outcome->verdict == VERDICT_UNWRITTEN_READ)
     return;
   job_request request =
-      outcome->verdict == VERDICT_HUNG ? hasty_request(self) : self->failure->request;
+      outcome->verdict == VERDICT_HUNG ? short_timeout_request(self) : self->failure->request;
   request.keeps_globals = true;
   request.keeps_output |= outcome->verdict != VERDICT_HUNG;
   if (fault->kind == REPLAY_OVERWRITTEN && request.is_probed)
@@ -128,7 +128,7 @@ static void add_detail(finding *self) {
 /* Moves the heap to where the low half of a pointer into it cannot be mistaken for anything else.
  * An address near the heap is a whole pointer plus a wrong 32-bit size, whatever its low half. */
 static bool cuts_pointer(const finding *self) {
-  job_request request = hasty_request(self);
+  job_request request = short_timeout_request(self);
   request.heap_address = TRIAL_ODD_ADDRESS;
   g_autoptr(trial) moved = repeat(self, request);
   uint64_t address = crash_address(moved), start = moved->outcome.heap_address - NEARBY;
@@ -151,11 +151,11 @@ static bool is_lost_tag(const finding *self, const job_access *word) {
 }
 
 static void ask_checker(finding *self) {
-  lens checker = self->through;
-  checker.kind = LENS_CHECKER;
-  checker.is_hasty = true;
+  check_mode checker = self->mode;
+  checker.kind = MODE_CHECKER;
+  checker.has_short_timeout = true;
   g_autoptr(trial) run =
-      lens_applies(checker, self->failure) ? lens_examine(checker, self->reproducer) : NULL;
+      mode_applies(checker, self->failure) ? mode_examine(checker, self->reproducer) : NULL;
   /* One that cannot pass a new heap says nothing about this fault. */
   if (run && trial_has_fault(run) && run->outcome.in_checker && run->outcome.op != JOB_INIT)
     self->complaint = g_steal_pointer(&run);
@@ -173,33 +173,33 @@ static void add_evidence(finding *self) {
     request.pause_access = outcome->last_access.number;
     self->last_touch = repeat_to_blame(self, request);
   }
-  if (self->through.kind != LENS_PROBED)
+  if (self->mode.kind != MODE_PROBED)
     return;
   find_bad_word(self);
   const job_access *word = &self->bad_word;
   self->has_lost_tag = is_lost_tag(self, word);
   if (self->has_lost_tag || word->contents == CONTENTS_WRITTEN) {
-    job_request request = watching(hasty_request(self), word->writer_op, word->offset);
+    job_request request = watching(short_timeout_request(self), word->writer_op, word->offset);
     request.watches_last_write = true;
     self->origin = repeat_to_blame(self, request);
   }
   self->cuts_pointer = self->bits == 64 && cuts_pointer(self);
-  lens hasty = self->through;
-  hasty.is_hasty = outcome->verdict == VERDICT_HUNG;
-  self->decisive_read = lens_find_decisive_read(hasty, self->failure);
+  check_mode quick = self->mode;
+  quick.has_short_timeout = outcome->verdict == VERDICT_HUNG;
+  self->decisive_read = mode_find_decisive_read(quick, self->failure);
   ask_checker(self);
 }
 
-/* Takes the trace, and makes it the reproducer if the lens shows a fault on it. */
-static bool adopt(finding *self, lens_kind kind, trace *candidate) {
-  lens through = self->through;
-  through.kind = kind;
-  trial *run = lens_examine(through, candidate);
+/* Takes the trace, and makes it the reproducer if the mode shows a fault on it. */
+static bool adopt(finding *self, mode_kind kind, trace *candidate) {
+  check_mode mode = self->mode;
+  mode.kind = kind;
+  trial *run = mode_examine(mode, candidate);
   bool fails = trial_has_fault(run);
   trial *old_run = fails ? self->failure : run;
   trace *old_trace = fails ? self->reproducer : candidate;
   if (fails) {
-    self->through = through;
+    self->mode = mode;
     self->failure = run;
     self->reproducer = candidate;
   }
@@ -221,22 +221,22 @@ static char *describe_discovery(const trial *failure) {
   return g_strdup_printf("%s, at line %u", source->path, source->origins[failure->step_count].line);
 }
 
-finding *finding_new(lens through, const trial *failure, bool shrinks) {
+finding *finding_new(check_mode mode, const trial *failure, bool shrinks) {
   finding *self = g_new0(finding, 1);
-  self->through = through;
-  self->through.heap_limit = failure->request.heap_limit;
-  self->bits = through.subject->bits;
+  self->mode = mode;
+  self->mode.heap_limit = failure->request.heap_limit;
+  self->bits = mode.subject->bits;
   self->discovery = describe_discovery(failure);
-  const lab_rules *rules = through.subject->rules;
-  if (!(shrinks && adopt(self, through.kind, shrink(through, failure))) &&
-      !adopt(self, through.kind, copy(failure->source, rules))) {
+  const lab_rules *rules = mode.subject->rules;
+  if (!(shrinks && adopt(self, mode.kind, shrink(mode, failure))) &&
+      !adopt(self, mode.kind, copy(failure->source, rules))) {
     finding_free(self);
     return NULL;
   }
   /* A short trace is within the probes' reach, and they may see the fault sooner. */
-  if (through.kind == LENS_OPTIMIZED && adopt(self, LENS_PROBED, copy(self->reproducer, rules)) &&
+  if (mode.kind == MODE_OPTIMIZED && adopt(self, MODE_PROBED, copy(self->reproducer, rules)) &&
       shrinks)
-    adopt(self, LENS_PROBED, shrink(self->through, self->failure));
+    adopt(self, MODE_PROBED, shrink(self->mode, self->failure));
   add_evidence(self);
   return self;
 }

@@ -2,11 +2,11 @@
 #ifndef SNUG_CLI_CHECK_FINDING_H
 #define SNUG_CLI_CHECK_FINDING_H
 
-#include "lens.h"
+#include "mode.h"
 #include "trace/build.h"
 
 typedef struct finding {
-  lens through;
+  check_mode mode;
   unsigned bits;
   char *discovery; /* where it first showed, such as `line 12 of short1.rep` */
   trace *reproducer;
@@ -24,8 +24,8 @@ typedef struct finding {
   bool passes_at_32_bits;
 } finding;
 
-/* Gathers the evidence on a failure that the lens has shown. NULL if it does not happen again. */
-finding *finding_new(lens through, const trial *failure, bool shrinks);
+/* Gathers the evidence on a failure that the mode has shown. NULL if it does not happen again. */
+finding *finding_new(check_mode mode, const trial *failure, bool shrinks);
 
 void finding_free(finding *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(finding, finding_free)

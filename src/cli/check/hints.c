@@ -249,7 +249,7 @@ GPtrArray *hints_for(const finding *found, const GArray *spans, const symbols *n
     on_leftovers(&known);
     return known.hints;
   }
-  if (found->through.kind == LENS_OPTIMIZED && found->reproducer->op_count <= JOB_TRAIL_LENGTH)
+  if (found->mode.kind == MODE_OPTIMIZED && found->reproducer->op_count <= JOB_TRAIL_LENGTH)
     hint(&known, "It fails only when optimized, so the code relies on something that C leaves "
                  "undefined, such as one word accessed through pointers of two types.");
   if (found->decisive_read || outcome->verdict == VERDICT_UNWRITTEN_READ)

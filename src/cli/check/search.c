@@ -32,7 +32,7 @@ static char *brief_cause(solution *subject, const trial *run) {
 }
 
 /* Only the modern driver takes a checker's word. In the other generations, the checker is as
- * likely to be wrong as a heap in which no other lens finds anything. */
+ * likely to be wrong as a heap in which no other mode finds anything. */
 static bool is_mere_complaint(const trial *run) {
   return run->outcome.in_checker &&
          (run->request.checker_answer != ANSWER_BOOL || run->outcome.verdict != VERDICT_COMPLAINT);
@@ -40,7 +40,7 @@ static bool is_mere_complaint(const trial *run) {
 
 static void remark_on_checker(search_result *result, const finding *found) {
   const trial *run = found->failure;
-  g_autofree char *cause = brief_cause(found->through.subject, run);
+  g_autofree char *cause = brief_cause(found->mode.subject, run);
   g_autofree char *ops =
       run->outcome.op == JOB_INIT ? g_strdup("mm_init") : listing_inline(found->reproducer);
   bool has_returned = run->outcome.verdict == VERDICT_COMPLAINT;
@@ -61,15 +61,15 @@ static bool counts_as_fault(search_plan plan, const trial *run) {
           layout_unused_gap(run).end);
 }
 
-/* Returns whether this lens has anything more to show. */
-static bool judge(search_result *result, lens through, const trial *run, bool shrinks) {
+/* Returns whether this mode has anything more to show. */
+static bool judge(search_result *result, check_mode mode, const trial *run, bool shrinks) {
   g_autofree char *text = verdict_text(run);
   if (run->outcome.verdict == VERDICT_TIMED_OUT) {
     remark(result, "%s; the rest of that trace is unchecked.", text);
     return true;
   }
   progress("shrinking %s", run->source->path);
-  g_autoptr(finding) found = finding_new(through, run, shrinks);
+  g_autoptr(finding) found = finding_new(mode, run, shrinks);
   if (!found) {
     remark(result, "once, but not when it was repeated: %s.", text);
     return true;
@@ -85,38 +85,38 @@ static bool judge(search_result *result, lens through, const trial *run, bool sh
   return shrinks && result->found->reproducer->op_count > LISTING_MAX_OPS;
 }
 
-/* The first lens fills in `probed`, with a trial for each trace, for the others to consult. */
-static void look_through(search_result *result, search_plan plan, lens_kind kind,
-                         const GPtrArray *traces, GPtrArray *probed) {
-  lens through = {.kind = kind, .subject = plan.subject};
+/* The first mode fills in `probed`, with a trial for each trace, for the others to consult. */
+static void search_in_mode(search_result *result, search_plan plan, mode_kind kind,
+                           const GPtrArray *traces, GPtrArray *probed) {
+  check_mode mode = {.kind = kind, .subject = plan.subject};
   gint64 deadline = G_MAXINT64;
   for (unsigned i = 0; i < traces->len && g_get_monotonic_time() < deadline; i++) {
     const trace *source = traces->pdata[i];
-    if (kind != LENS_PROBED && !lens_applies(through, probed->pdata[i]))
+    if (kind != MODE_PROBED && !mode_applies(mode, probed->pdata[i]))
       continue;
-    progress("pass %d of %d: %s", kind + 1, LENS_COUNT, source->path);
-    g_autoptr(trial) run = lens_examine(through, source);
+    progress("pass %d of %d: %s", kind + 1, MODE_COUNT, source->path);
+    g_autoptr(trial) run = mode_examine(mode, source);
     if (trial_never_ran(run)) {
       result->obstacle = g_steal_pointer(&run);
       return;
     }
     gint64 now = g_get_monotonic_time();
-    if (counts_as_fault(plan, run) && !judge(result, through, run, plan.shrinks))
+    if (counts_as_fault(plan, run) && !judge(result, mode, run, plan.shrinks))
       return;
     if (result->found)
       deadline = MIN(deadline, now + RETRY_MICROSECONDS);
-    if (kind == LENS_PROBED)
+    if (kind == MODE_PROBED)
       g_ptr_array_add(probed, g_steal_pointer(&run));
-    else if (kind == LENS_OPTIMIZED && run->outcome.verdict == VERDICT_PASSED &&
+    else if (kind == MODE_OPTIMIZED && run->outcome.verdict == VERDICT_PASSED &&
              is_workload(plan, source))
       g_ptr_array_add(result->passes, g_steal_pointer(&run));
   }
 }
 
-static void look_at(search_result *result, search_plan plan, const GPtrArray *traces) {
+static void search_in_all_modes(search_result *result, search_plan plan, const GPtrArray *traces) {
   g_autoptr(GPtrArray) probed = new_trials();
-  for (lens_kind kind = 0; kind < LENS_COUNT && !result->found && !result->obstacle; kind++)
-    look_through(result, plan, kind, traces, probed);
+  for (mode_kind kind = 0; kind < MODE_COUNT && !result->found && !result->obstacle; kind++)
+    search_in_mode(result, plan, kind, traces, probed);
 }
 
 /* The cases, after the workloads if the user named those. */
@@ -128,14 +128,14 @@ static search_result *search_first_traces(search_plan plan) {
   if (plan.workloads_first)
     g_ptr_array_extend(traces, (GPtrArray *)plan.workloads, NULL, NULL);
   g_ptr_array_extend(traces, (GPtrArray *)plan.cases, NULL, NULL);
-  look_at(result, plan, traces);
+  search_in_all_modes(result, plan, traces);
   return result;
 }
 
 static search_result *search_all_traces(search_plan plan) {
   search_result *result = search_first_traces(plan);
   if (!plan.workloads_first)
-    look_at(result, plan, plan.workloads);
+    search_in_all_modes(result, plan, plan.workloads);
   return result;
 }
 
@@ -145,9 +145,9 @@ static search_result *keep(search_result *kept, search_result *dropped) {
 }
 
 static job_verdict verdict_on(const finding *found) {
-  lens hasty = found->through;
-  hasty.is_hasty = true;
-  g_autoptr(trial) run = lens_examine(hasty, found->reproducer);
+  check_mode quick = found->mode;
+  quick.has_short_timeout = true;
+  g_autoptr(trial) run = mode_examine(quick, found->reproducer);
   return run->outcome.verdict;
 }
 
@@ -162,21 +162,21 @@ static search_result *consider_32_bits(search_result *wide, search_plan plan) {
   if (!narrow)
     return wide;
   if (narrow->found && verdict_on(narrow->found) != VERDICT_PASSED &&
-      narrow->found->through.kind <= LENS_RESTARTED) {
+      narrow->found->mode.kind <= MODE_RESTARTED) {
     subject->bits = 32;
     return keep(narrow, wide);
   }
-  lens_kind narrow_lens = narrow->found ? narrow->found->through.kind : LENS_COUNT;
+  mode_kind narrow_mode = narrow->found ? narrow->found->mode.kind : MODE_COUNT;
   wide->found->passes_at_32_bits =
-      !narrow->obstacle && narrow_lens > MAX(wide->found->through.kind, LENS_RESTARTED);
+      !narrow->obstacle && narrow_mode > MAX(wide->found->mode.kind, MODE_RESTARTED);
   return keep(wide, narrow);
 }
 
 static void try_optional_cases(search_result *result, solution *subject) {
   g_autoptr(GPtrArray) cases = cases_optional(subject->rules);
-  lens through = {.subject = subject, .heap_limit = subject->rules->heap_limit};
+  check_mode mode = {.subject = subject, .heap_limit = subject->rules->heap_limit};
   for (unsigned i = 0; i < cases->len; i++) {
-    g_autoptr(trial) run = lens_examine(through, cases->pdata[i]);
+    g_autoptr(trial) run = mode_examine(mode, cases->pdata[i]);
     uint32_t kind = run->outcome.fault.kind;
     if (!trial_has_fault(run) || kind == REPLAY_NULL || kind == REPLAY_HEAP_LIMIT)
       continue;

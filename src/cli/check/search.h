@@ -1,4 +1,4 @@
-/* Looks for a fault through every lens, on every trace. */
+/* Looks for a fault through every mode, on every trace. */
 #ifndef SNUG_CLI_CHECK_SEARCH_H
 #define SNUG_CLI_CHECK_SEARCH_H
 

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct shrinker {
-  lens through;
+  check_mode mode;
   const trial *original;
   bool had_room; /* the original ran out of heap with room to spare */
   gint64 deadline;
@@ -39,7 +39,7 @@ static GArray *up_to_fault(const trial *failure) {
 
 static bool is_acceptable(const shrinker *self, const trial *run) {
   const trial *original = self->original;
-  /* A hasty lens can mistake a slow call for a loop. */
+  /* A hasty mode can mistake a slow call for a loop. */
   if (!trial_has_fault(run) ||
       (run->outcome.verdict == VERDICT_HUNG && original->outcome.verdict != VERDICT_HUNG))
     return false;
@@ -62,11 +62,11 @@ static void keep(shrinker *self, const trial *failure) {
 
 /* Takes the candidate, and keeps it if it fails. */
 static bool try_script(shrinker *self, GArray *candidate) {
-  g_autoptr(trace) source = script_trace(candidate, "", self->through.subject->rules);
+  g_autoptr(trace) source = script_trace(candidate, "", self->mode.subject->rules);
   g_array_unref(candidate);
   if (source->op_count == 0 || !has_time(self))
     return false;
-  g_autoptr(trial) run = lens_examine(self->through, source);
+  g_autoptr(trial) run = mode_examine(self->mode, source);
   if (!is_acceptable(self, run))
     return false;
   keep(self, run);
@@ -127,10 +127,10 @@ static void simplify_sizes(shrinker *self) {
   }
 }
 
-trace *shrink(lens through, const trial *failure) {
-  through.is_hasty = true;
-  through.heap_limit = failure->request.heap_limit;
-  shrinker self = {.through = through,
+trace *shrink(check_mode mode, const trial *failure) {
+  mode.has_short_timeout = true;
+  mode.heap_limit = failure->request.heap_limit;
+  shrinker self = {.mode = mode,
                    .original = failure,
                    .had_room = layout_unused_gap(failure).end != 0,
                    .deadline = g_get_monotonic_time() + SHRINK_MICROSECONDS,
@@ -146,7 +146,7 @@ trace *shrink(lens through, const trial *failure) {
     if (!failure->outcome.has_run_out)
       simplify_sizes(&self);
   } while (self.has_changed && has_time(&self));
-  trace *result = script_trace(self.script, "the short trace", through.subject->rules);
+  trace *result = script_trace(self.script, "the short trace", mode.subject->rules);
   g_array_unref(self.script);
   g_array_unref(self.offsets);
   return result;

@@ -2,11 +2,11 @@
 #ifndef SNUG_CLI_CHECK_SHRINK_H
 #define SNUG_CLI_CHECK_SHRINK_H
 
-#include "lens.h"
+#include "mode.h"
 #include "trace/build.h"
 
-/* A trace on which the lens shows a fault, as it did in `failure`. It may be another fault: one
+/* A trace on which the mode shows a fault, as it did in `failure`. It may be another fault: one
  * that takes fewer ops is usually nearer to the cause. Takes a few seconds at most. */
-trace *shrink(lens through, const trial *failure);
+trace *shrink(check_mode mode, const trial *failure);
 
 #endif

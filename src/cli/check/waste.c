@@ -27,7 +27,7 @@ typedef struct waste {
   const trial *run;
   int64_t overhead, holes, top;
   /* Of tally: the overhead of the blocks that are live at the peak, and the holes after them. */
-  GTree *overheads, *fences;
+  GTree *overheads, *holes_after;
 } waste;
 
 static int compare_keys(const void *a, const void *b, void *unused) {
@@ -95,7 +95,7 @@ static int64_t overhead_of(GTree *strides, int64_t size) {
 }
 
 static waste measure(const trial *run) {
-  waste self = {.run = run, .overheads = new_tallies(), .fences = new_tallies()};
+  waste self = {.run = run, .overheads = new_tallies(), .holes_after = new_tallies()};
   g_autoptr(GTree) strides = least_strides(run);
   lower_strides(strides);
   const trace *source = run->source;
@@ -115,7 +115,7 @@ static waste measure(const trial *run) {
     self.overhead += overhead;
     *(gap == last ? &self.top : &self.holes) += room - overhead;
     if (gap != last && room > overhead)
-      tally_for(self.fences, size)->bytes += room - overhead;
+      tally_for(self.holes_after, size)->bytes += room - overhead;
   }
   return self;
 }
@@ -181,7 +181,7 @@ static void print_table(const GArray *wastes) {
 
 static void clear_waste(void *self) {
   g_tree_unref(((waste *)self)->overheads);
-  g_tree_unref(((waste *)self)->fences);
+  g_tree_unref(((waste *)self)->holes_after);
 }
 
 void waste_print(const GPtrArray *trials) {
@@ -201,7 +201,7 @@ void waste_print(const GPtrArray *trials) {
     printf("\nThe sizes to blame in %s, as shares of its heap of %" PRIu64 " bytes:\n", name,
            each->run->outcome.heap_size);
     print_blame(each, each->overheads, "overhead beside");
-    print_blame(each, each->fences, "holes after");
+    print_blame(each, each->holes_after, "holes after");
     print_last_growth(each);
   }
 }

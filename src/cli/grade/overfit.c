@@ -41,5 +41,5 @@ void overfit_measure(submission *self, const GPtrArray *scaled) {
     card->results[i].heap_bytes = run->outcome.heap_size;
   }
   self->overfit =
-      scorecard_points(self->marks->card).utilization - scorecard_points(card).utilization;
+      scorecard_points(self->evaluated->card).utilization - scorecard_points(card).utilization;
 }

@@ -48,7 +48,7 @@ static GPtrArray *find_solutions(const char *folder) {
 
 static void submission_free(submission *self) {
   g_clear_pointer(&self->subject, solution_free);
-  g_clear_pointer(&self->marks, marking_free);
+  g_clear_pointer(&self->evaluated, evaluation_free);
   g_free(self->name);
   g_free(self->path);
   g_free(self->reason);

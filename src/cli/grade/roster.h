@@ -2,16 +2,16 @@
 #ifndef SNUG_CLI_GRADE_ROSTER_H
 #define SNUG_CLI_GRADE_ROSTER_H
 
-#include "cli/solution/marking.h"
+#include "cli/solution/evaluation.h"
 
 typedef struct submission {
-  char *name;        /* of its folder or file; unique in the roster */
-  char *path;        /* of its mm.c, or of the folder that has none */
-  solution *subject; /* NULL if there is nothing to run */
-  marking *marks;    /* NULL until it is verified */
-  char *reason;      /* why it gets no points, or NULL */
-  char *remark;      /* on one that passed, or NULL */
-  double overfit;    /* utilization lost on scaled traces, from 0 to 1; NAN if unknown */
+  char *name;            /* of its folder or file; unique in the roster */
+  char *path;            /* of its mm.c, or of the folder that has none */
+  solution *subject;     /* NULL if there is nothing to run */
+  evaluation *evaluated; /* NULL until it is verified */
+  char *reason;          /* why it gets no points, or NULL */
+  char *remark;          /* on one that passed, or NULL */
+  double overfit;        /* utilization lost on scaled traces, from 0 to 1; NAN if unknown */
 } submission;
 
 /* An array of submission, in the order of the operands and then of the names. On failure, prints

@@ -12,8 +12,8 @@
 struct recording {
   const char *folder;
   output *file;
-  scribe *scribe; /* of that program, as far as is known yet */
-  unsigned execs; /* that came before it */
+  transcriber *transcriber; /* of that program, as far as is known yet */
+  unsigned execs;           /* that came before it */
   transcript own;
   size_t others; /* traces written for other programs and processes */
   char *longest; /* the path of the trace with the most calls */
@@ -90,9 +90,9 @@ static char *name_other_trace(const spool_header *header) {
   }
 }
 
-static bool write_trace(recording *self, scribe *writer, output *file, const char *path) {
+static bool write_trace(recording *self, transcriber *writer, output *file, const char *path) {
   progress("writing %s", path);
-  transcript made = scribe_finish(writer, file->stream);
+  transcript made = transcriber_finish(writer, file->stream);
   progress_end();
   if (file == self->file)
     self->own = made;
@@ -100,7 +100,7 @@ static bool write_trace(recording *self, scribe *writer, output *file, const cha
     return true;
   if (!output_commit(file))
     return false;
-  note_gaps(path, scribe_header(writer), &made);
+  note_gaps(path, transcriber_header(writer), &made);
   self->others += file != self->file;
   if (requests_of(&made) && made.total > self->longest_calls) {
     g_free(self->longest);
@@ -111,13 +111,13 @@ static bool write_trace(recording *self, scribe *writer, output *file, const cha
 }
 
 static bool write_other_trace(recording *self, const char *spool) {
-  g_autoptr(scribe) writer = scribe_open(spool);
+  g_autoptr(transcriber) writer = transcriber_open(spool);
   remove(spool); /* at once, since the traces may need its space */
   if (!writer)
     note("a process left no spool that can be read; is %s full?", g_get_tmp_dir());
-  if (!writer || scribe_header(writer)->events == 0)
+  if (!writer || transcriber_header(writer)->events == 0)
     return true;
-  g_autofree char *path = name_other_trace(scribe_header(writer));
+  g_autofree char *path = name_other_trace(transcriber_header(writer));
   g_autoptr(output) file = output_open(path);
   return file && write_trace(self, writer, file, path);
 }
@@ -133,16 +133,16 @@ static bool follow_execs(recording *self, pid_t program) {
     g_autofree char *next = spool_path(self, program, self->execs + 1);
     if (!g_file_test(next, G_FILE_TEST_EXISTS))
       break;
-    if (self->scribe && self->file) {
-      g_clear_pointer(&self->scribe, scribe_free);
+    if (self->transcriber && self->file) {
+      g_clear_pointer(&self->transcriber, transcriber_free);
       output_free(self->file);
       self->file = output_open(output_path);
     }
   }
   g_autofree char *path = spool_path(self, program, self->execs);
-  if (!self->scribe)
-    self->scribe = scribe_open(path);
-  return self->scribe && self->file;
+  if (!self->transcriber)
+    self->transcriber = transcriber_open(path);
+  return self->transcriber && self->file;
 }
 
 /* What goes to a device or a pipe cannot be taken back, and has no folder for other traces. */
@@ -152,13 +152,13 @@ static bool writes_to_file(const recording *self) {
 
 bool recording_advance(recording *self, pid_t program) {
   return writes_to_file(self) && follow_execs(self, program) &&
-         scribe_advance(self->scribe, self->file->stream);
+         transcriber_advance(self->transcriber, self->file->stream);
 }
 
 bool recording_finish(recording *self, pid_t program, const char *name) {
   bool is_written =
-      follow_execs(self, program) && write_trace(self, self->scribe, self->file, output_path);
-  if (!self->scribe)
+      follow_execs(self, program) && write_trace(self, self->transcriber, self->file, output_path);
+  if (!self->transcriber)
     fail("nothing was recorded of %s: the recorder did not start in it, or %s is full", name,
          g_get_tmp_dir());
   g_autofree char *own = spool_path(self, program, self->execs);
@@ -188,7 +188,7 @@ recording *recording_new(void) {
 }
 
 void recording_free(recording *self) {
-  g_clear_pointer(&self->scribe, scribe_free);
+  g_clear_pointer(&self->transcriber, transcriber_free);
   g_clear_pointer(&self->file, output_free);
   g_free(self->longest);
   g_free(self);

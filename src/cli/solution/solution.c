@@ -114,7 +114,7 @@ static bool has_32_bit_makefile(const char *path) {
 }
 
 solution *solution_open(const char *path, GError **error) {
-  output_spare(path);
+  output_protect(path);
   g_autofree char *text = read_source(path, error);
   if (!text)
     return NULL;

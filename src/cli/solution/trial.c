@@ -13,7 +13,7 @@
 enum {
   /* Processor time after which one call counts as an endless loop. A search of the largest heap
    * that the lab allows takes a tenth of it. */
-  PATIENCE_MS = 1000,
+  CALL_TIMEOUT_MS = 1000,
   /* The heap and the probes' tables, in multiples of the heap. */
   MEMORY_PER_HEAP_BYTE = 5,
   /* Accesses that trial_record follows, to place a fault: about a second's worth. */
@@ -28,7 +28,7 @@ job_request trial_request(const solution *subject, const trace *source) {
       .alignment = (uint32_t)subject->rules->alignment,
       .has_margin = generation == RULES_CLASSIC,
       .init_answer = generation == RULES_MODERN ? ANSWER_BOOL : ANSWER_INT,
-      .patience_ms = PATIENCE_MS,
+      .call_timeout_ms = CALL_TIMEOUT_MS,
       .rounds = 1,
       .keeps_output = true,
   };
@@ -41,7 +41,7 @@ static void set_failure(trial *self, job_verdict verdict, const char *message) {
 }
 
 /* A wild write may have reached the outcome. */
-static void restrain(job_outcome *outcome, size_t op_count) {
+static void clamp_outcome(job_outcome *outcome, size_t op_count) {
   if (outcome->verdict >= VERDICT_COUNT)
     outcome->verdict = VERDICT_UNFINISHED;
   uint32_t *ops[] = {&outcome->op, &outcome->culprit.op};
@@ -77,7 +77,7 @@ static size_t count_steps(const trial *self) {
 static void collect(trial *self, job *shared, int status, unsigned seconds) {
   job_outcome *outcome = &self->outcome;
   *outcome = shared->outcome;
-  restrain(outcome, self->source->op_count);
+  clamp_outcome(outcome, self->source->op_count);
   if (status < 0)
     outcome->verdict = VERDICT_NO_RUNNER;
   else if (outcome->verdict == VERDICT_UNFINISHED)

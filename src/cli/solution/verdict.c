@@ -7,7 +7,7 @@
 
 #include <signal.h>
 
-int verdict_complain(const trial *run, const solution *subject) {
+int verdict_report_not_run(const trial *run, const solution *subject) {
   if (run->outcome.verdict == VERDICT_NO_RUNNER)
     return fail("%s", run->output);
   note("%s does not build as a %s solution:\n%s", subject->path, subject->generation->name,

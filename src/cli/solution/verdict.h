@@ -5,7 +5,7 @@
 #include "trial.h"
 
 /* For a trial that never ran: prints why, and returns the exit status. */
-int verdict_complain(const trial *run, const solution *subject);
+int verdict_report_not_run(const trial *run, const solution *subject);
 
 /* What went wrong, as a clause such as "it crashed (Segmentation fault)"; and the same after the
  * trace's file, line and op. The caller frees them. */

@@ -16,13 +16,13 @@ void density_count(density *self, int64_t address, int64_t size, int sign) {
   }
 }
 
-void density_picture(const density *self, int64_t heap_size, GArray *picture) {
+void density_snapshot(const density *self, int64_t heap_size, GArray *snapshot) {
   int64_t cell_size = (int64_t)1 << self->cell_log2;
   for (int64_t start = 0; start < heap_size; start += cell_size) {
     piece cell = {.kind = PIECE_SUMMARY,
                   .start = start,
                   .size = MIN(cell_size, heap_size - start),
                   .a = self->payload[start / cell_size]};
-    g_array_append_val(picture, cell);
+    g_array_append_val(snapshot, cell);
   }
 }

@@ -2,7 +2,7 @@
 #ifndef SNUG_CLI_VIEW_DENSITY_H
 #define SNUG_CLI_VIEW_DENSITY_H
 
-#include "film.h"
+#include "history.h"
 
 /* The map's resolution against the page's size. */
 enum { DENSITY_CELLS = 1024 };
@@ -20,6 +20,6 @@ void density_cover(density *self, int64_t heap_size);
 void density_count(density *self, int64_t address, int64_t size, int sign);
 
 /* Appends a PIECE_SUMMARY for each cell of the heap. */
-void density_picture(const density *self, int64_t heap_size, GArray *picture);
+void density_snapshot(const density *self, int64_t heap_size, GArray *snapshot);
 
 #endif

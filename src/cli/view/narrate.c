@@ -8,15 +8,15 @@ static int64_t tell_where_it_went(const change *what, GString *sentence) {
   const placement *old = &what->old;
   if (old->is_slot)
     g_string_append(sentence, ", a slot of a slab");
-  const piece *now = what->structure ? layer_find(what->structure, old->address) : NULL;
+  const piece *now = what->structure ? tracker_find(what->structure, old->address) : NULL;
   if (!is_kind(now, PIECE_FREE) && !is_kind(now, PIECE_TOP))
     return 0;
   if (old->is_slot) {
     g_string_append(sentence, "; the slab was empty, and became free space");
     return 0;
   }
-  const piece *before = layer_find_earlier(what->structure, now->start);
-  const piece *after = layer_find_earlier(what->structure, now->start + now->size - 1);
+  const piece *before = tracker_find_earlier(what->structure, now->start);
+  const piece *after = tracker_find_earlier(what->structure, now->start + now->size - 1);
   if (now->kind == PIECE_TOP) {
     g_string_append(sentence, before ? ", merged with the previous block" : "");
     g_string_append(sentence, ", which joined the unused top of the heap");
@@ -35,7 +35,7 @@ static int64_t tell_where_it_went(const change *what, GString *sentence) {
 
 static int64_t tell_where_it_came_from(const change *what, GString *sentence) {
   const placement *new = &what->new;
-  const piece *was = what->structure ? layer_find_earlier(what->structure, new->address) : NULL;
+  const piece *was = what->structure ? tracker_find_earlier(what->structure, new->address) : NULL;
   if (new->is_slot) {
     bool is_new = what->structure && !is_kind(was, PIECE_SLAB);
     g_string_append(sentence, is_new ? ", in a new slab" : ", in a slot of a slab");

@@ -2,7 +2,7 @@
 #ifndef SNUG_CLI_VIEW_NARRATE_H
 #define SNUG_CLI_VIEW_NARRATE_H
 
-#include "layer.h"
+#include "tracker.h"
 
 /* A block as it lies in the heap. All zeros is no block. */
 typedef struct placement {
@@ -17,8 +17,8 @@ typedef struct change {
   trace_op op;
   placement old, new;
   int64_t growth; /* of the heap */
-  /* Its last two pictures are from before and after the op. NULL if there are none such. */
-  const layer *structure;
+  /* Its last two snapshots are from before and after the op. NULL if there are none such. */
+  const tracker *structure;
 } change;
 
 /* Writes a sentence, and returns the number for its {amount}. Other placeholders are {size} and

@@ -1,4 +1,4 @@
-/* The JSON written here is what page/film.js describes and reads. */
+/* The JSON written here is what page/history.js describes and reads. */
 #include "page.h"
 
 #include "cli/json_output.h"
@@ -7,8 +7,8 @@
 
 #include <zlib.h>
 
-/* The line of page.html that the style sheet, the scripts and the film replace. */
-#define INSERTION_POINT "<!-- snug view puts the style sheet, the scripts and the film here. -->"
+/* The line of page.html that the style sheet, the scripts and the history replace. */
+#define INSERTION_POINT "<!-- snug view puts the style sheet, the scripts and the history here. -->"
 
 /* Signs go to the lowest bit, and then each number takes as many base-128 digits as it needs. */
 static GString *encode_column(const GArray *table, size_t column, bool as_differences) {
@@ -57,7 +57,7 @@ static json_t *moments_json(moments range) {
   return json_pack("{sI sI}", "first", (json_int_t)range.first, "last", (json_int_t)range.last);
 }
 
-static json_t *fault_json(const film_run *run) {
+static json_t *fault_json(const history_run *run) {
   if (!run->fault)
     return json_null();
   json_t *marks = json_array();
@@ -74,7 +74,7 @@ static void set_number(json_t *object, const char *key, uint64_t number) {
   json_object_set_new(object, key, json_integer((json_int_t)number));
 }
 
-static json_t *run_json(const film_run *run) {
+static json_t *run_json(const history_run *run) {
   json_t *sentences = json_array();
   for (unsigned i = 0; i < run->sentences->len; i++)
     json_array_append_new(sentences, json_string(run->sentences->pdata[i]));
@@ -92,30 +92,30 @@ static json_t *run_json(const film_run *run) {
   return json;
 }
 
-static json_t *film_json(const film *reel, const lab_rules *rules) {
-  const trace *source = reel->source;
+static json_t *history_json(const heap_history *history, const lab_rules *rules) {
+  const trace *source = history->source;
   json_t *runs = json_array(), *histogram = json_array();
-  for (unsigned i = 0; i < reel->runs->len; i++)
-    json_array_append_new(runs, run_json(reel->runs->pdata[i]));
+  for (unsigned i = 0; i < history->runs->len; i++)
+    json_array_append_new(runs, run_json(history->runs->pdata[i]));
   for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
-    json_array_append_new(histogram, json_integer((json_int_t)reel->histogram[i]));
+    json_array_append_new(histogram, json_integer((json_int_t)history->histogram[i]));
   g_autofree char *name = g_path_get_basename(source->path);
   json_t *json =
       json_pack("{so so ss so so}", "name", json_text(name), "comment", json_text(source->comment),
                 "rules", rules->name, "runs", runs, "histogram", histogram);
   set_number(json, "alignment", rules->alignment);
   set_number(json, "length", source->op_count);
-  set_number(json, "opening", reel->opening);
+  set_number(json, "opening", history->opening);
   set_number(json, "peakMoment", source->peak_op + 1);
   set_number(json, "peakBytes", source->peak_bytes);
-  set_number(json, "unfreedBlocks", reel->unfreed_blocks);
-  set_number(json, "unfreedBytes", reel->unfreed_bytes);
-  set_number(json, "frameInterval", reel->frame_interval);
-  json_object_set_new(json, "detail", moments_json(reel->detail));
-  json_object_set_new(json, "linked", moments_json(reel->linked));
-  json_object_set_new(json, "curve", table_json(reel->curve, "moment live"));
-  json_object_set_new(json, "steps", table_json(reel->steps, "call line"));
-  json_object_set_new(json, "blocks", table_json(reel->blocks, "born life id size alignment"));
+  set_number(json, "unfreedBlocks", history->unfreed_blocks);
+  set_number(json, "unfreedBytes", history->unfreed_bytes);
+  set_number(json, "frameInterval", history->frame_interval);
+  json_object_set_new(json, "detail", moments_json(history->detail));
+  json_object_set_new(json, "linked", moments_json(history->linked));
+  json_object_set_new(json, "curve", table_json(history->curve, "moment live"));
+  json_object_set_new(json, "steps", table_json(history->steps, "call line"));
+  json_object_set_new(json, "blocks", table_json(history->blocks, "born life id size alignment"));
   return json;
 }
 
@@ -155,7 +155,7 @@ static bool append_sources(const char *folder, GString *page, GError **error) {
   return !*error;
 }
 
-GString *page_render(const film *reel, const lab_rules *rules) {
+GString *page_render(const heap_history *history, const lab_rules *rules) {
   g_autofree char *folder = paths_data("view");
   if (!folder)
     return NULL;
@@ -166,7 +166,8 @@ GString *page_render(const film *reel, const lab_rules *rules) {
     fail("%s", error->message);
     return NULL;
   }
-  append_json_script("type=\"application/json\" id=\"film\"", film_json(reel, rules), contents);
+  append_json_script("type=\"application/json\" id=\"history\"", history_json(history, rules),
+                     contents);
   GString *page = g_string_new(html);
   g_string_replace(page, INSERTION_POINT, contents->str, 1);
   return page;

@@ -1,10 +1,10 @@
-/* Writes a film as one web page that needs no other file. */
+/* Writes a history as one web page that needs no other file. */
 #ifndef SNUG_CLI_VIEW_PAGE_H
 #define SNUG_CLI_VIEW_PAGE_H
 
-#include "film.h"
+#include "history.h"
 
 /* Returns NULL, having printed why, if the page's sources are not installed. */
-GString *page_render(const film *reel, const lab_rules *rules);
+GString *page_render(const heap_history *history, const lab_rules *rules);
 
 #endif

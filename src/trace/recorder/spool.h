@@ -8,8 +8,8 @@
  *
  * The recorder writes through a shared mapping. So there is no buffer to lose when the program
  * is killed, no write to interrupt, and no descriptor for the program to close. */
-#ifndef SNUG_RECORDER_SPOOL_H
-#define SNUG_RECORDER_SPOOL_H
+#ifndef SNUG_TRACE_RECORDER_SPOOL_H
+#define SNUG_TRACE_RECORDER_SPOOL_H
 
 #include <stdatomic.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Appends events to this process's spool. Nothing here calls malloc or changes errno. */
-#ifndef SNUG_RECORDER_WRITER_H
-#define SNUG_RECORDER_WRITER_H
+#ifndef SNUG_TRACE_RECORDER_WRITER_H
+#define SNUG_TRACE_RECORDER_WRITER_H
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 // What is drawn over the map's colours: addresses, edges, labels, links, the rover and marks.
 
 import { colour } from "view/canvas.js";
-import { Piece } from "view/film.js";
+import { Piece } from "view/history.js";
 import { drawIndex } from "view/links.js";
 import { bytes, hex } from "view/words.js";
 
@@ -80,7 +80,7 @@ function drawBlocks(sheet, edges) {
     if (!legible(grid, start, size)) continue;
     cut(grid, edges, start, start + size);
     if (size * grid.pixelsPerByte < NARROWEST_LABELLED) continue;
-    const [name, payload] = [`#${scene.film.blocks.id[row]}`, scene.film.blocks.size[row]];
+    const [name, payload] = [`#${scene.history.blocks.id[row]}`, scene.history.blocks.size[row]];
     pen.fillStyle = onPayload;
     label(sheet, blocks.address[row], payload, [`${name} · ${bytes(payload)}`, name]);
     const [paddingStart, paddingEnd] = [

@@ -18,7 +18,7 @@ const speed = () => Number(find("#speed", HTMLSelectElement).value);
  * @returns {Record<string, [string[], (stride: number) => void]>}
  */
 function commands(player) {
-  const { film } = player;
+  const { history } = player;
   /** @param {number} moment */
   const go = (moment) => {
     player.pause();
@@ -31,17 +31,17 @@ function commands(player) {
     const inSight = action !== undefined && viewport.shows(action);
     player.look(viewport.zoomed(steps, inSight ? action : (viewport.start + viewport.end) / 2));
   };
-  const leap = Math.ceil(film.length / 50);
+  const leap = Math.ceil(history.length / 50);
   return {
     first: [["Home"], () => go(0)],
     back: [["ArrowLeft"], (stride) => go(player.moment - stride)],
     play: [[" "], () => (player.playing ? player.pause() : player.play(speed()))],
     forward: [["ArrowRight"], (stride) => go(player.moment + stride)],
-    last: [["End"], () => go(film.length)],
+    last: [["End"], () => go(history.length)],
     leapBack: [["["], () => go(player.moment - leap)],
     leapForward: [["]"], () => go(player.moment + leap)],
-    peak: [["p"], () => go(film.peakMoment)],
-    fault: [["f"], () => go(film.runs.find((run) => run.fault)?.fault?.op ?? player.moment)],
+    peak: [["p"], () => go(history.peakMoment)],
+    fault: [["f"], () => go(history.runs.find((run) => run.fault)?.fault?.op ?? player.moment)],
     in: [["+", "="], () => zoom(1)],
     out: [["-"], () => zoom(-1)],
     whole: [["0"], () => zoom(-Infinity)],
@@ -111,12 +111,12 @@ function connectMap(player, pane) {
 
 /** @param {Player} player */
 function connectTimeline(player) {
-  const { timeline, film } = player;
+  const { timeline, history } = player;
   timeline.onpointerdown = timeline.onpointermove = (event) => {
     if (!event.buttons) return;
     timeline.setPointerCapture(event.pointerId);
     player.pause();
-    player.seek(momentAt(timeline, film, event.clientX));
+    player.seek(momentAt(timeline, history, event.clientX));
   };
   const field = find("#moment", HTMLInputElement);
   field.onchange = () => player.seek(Number(field.value));

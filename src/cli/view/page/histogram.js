@@ -17,11 +17,11 @@ function bucketOf(size) {
  * @param {HTMLElement} chart
  * @param {Scene} scene
  */
-export function drawHistogram(chart, { film, blocks, detailed }) {
-  const all = film.histogram;
+export function drawHistogram(chart, { history, blocks, detailed }) {
+  const all = history.histogram;
   const live = new Uint32Array(all.length);
   for (let index = 0; index < blocks.length; index++)
-    live[bucketOf(film.blocks.size[blocks[index]])]++;
+    live[bucketOf(history.blocks.size[blocks[index]])]++;
   const most = Math.max(...all);
   const first = all.findIndex(Boolean);
   const shown = all.slice(first, all.findLastIndex(Boolean) + 1);

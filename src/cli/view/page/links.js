@@ -1,7 +1,7 @@
 // The allocator's index of free blocks: arrows for its links, and flags for where a search starts.
 
 import { colour } from "view/canvas.js";
-import { Piece } from "view/film.js";
+import { Piece } from "view/history.js";
 
 /** @import { Sheet } from "view/annotate.js" */
 /** @import { Grid } from "view/grid.js" */

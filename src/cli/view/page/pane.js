@@ -3,13 +3,13 @@
 import { annotate } from "view/annotate.js";
 import { freshCanvas } from "view/canvas.js";
 import { find, make, part, terms } from "view/dom.js";
-import { Piece, within } from "view/film.js";
+import { Piece, within } from "view/history.js";
 import { Grid } from "view/grid.js";
 import { paintHeap } from "view/raster.js";
 import { Scene, Use } from "view/scene.js";
 import { bytes, count, describe, exactBytes, hex, narrate, percent } from "view/words.js";
 
-/** @import { Film, Run } from "view/film.js" */
+/** @import { HeapHistory, Run } from "view/history.js" */
 /** @import { Viewport } from "view/viewport.js" */
 
 const USE_NAMES = [
@@ -25,15 +25,15 @@ const USE_CLASSES = Object.keys(Use).map((use) => use.toLowerCase());
 
 export class Pane {
   /**
-   * @param {Film} film
+   * @param {HeapHistory} history
    * @param {Run} run
    * @param {Viewport} viewport
    */
-  constructor(film, run, viewport) {
+  constructor(history, run, viewport) {
     const template = find("#pane", HTMLTemplateElement).content;
     this.element = document.importNode(part(".pane", template), true);
     this.canvas = find("canvas", HTMLCanvasElement, this.element);
-    this.scene = new Scene(film, run, 0);
+    this.scene = new Scene(history, run, 0);
     this.grid = new Grid(viewport, 0, 0);
     this.hasSlabs = run.pieces.kind.includes(Piece.SLAB);
     /** @type {MouseEvent | null} the last move, while the pointer is over the map */
@@ -41,12 +41,12 @@ export class Pane {
     part("h2", this.element).textContent = run.name;
     part(".score", this.element).textContent = run.fault
       ? `fails at operation ${count(run.fault.op)}`
-      : `${percent(film.peakBytes, run.heapSize)} utilization, in a heap of ${bytes(run.heapSize)}`;
+      : `${percent(history.peakBytes, run.heapSize)} utilization, in a heap of ${bytes(run.heapSize)}`;
   }
 
   /** @param {number} moment */
   moveTo(moment) {
-    this.scene = new Scene(this.scene.film, this.scene.run, moment);
+    this.scene = new Scene(this.scene.history, this.scene.run, moment);
   }
 
   /** @param {MouseEvent} event */
@@ -136,11 +136,11 @@ export class Pane {
    * @param {boolean} tangle
    */
   #key(tangle) {
-    const { film, run, moment, detailed } = this.scene;
+    const { history, run, moment, detailed } = this.scene;
     if (!detailed) return "";
     if (!run.transparent) return "Only this allocator's payloads are known, not its tags.";
-    if (!within(film.linked, moment))
-      return `Links and merges are kept for operations ${count(film.linked.first)} to ${count(film.linked.last)} (see --at).`;
+    if (!within(history.linked, moment))
+      return `Links and merges are kept for operations ${count(history.linked.first)} to ${count(history.linked.last)} (see --at).`;
     if (tangle) return "Too many links to draw: zoom in, or point at a free block.";
     if (run.index === "tree")
       return "Arrows lead to children: dashed to the left, solid to the right.";

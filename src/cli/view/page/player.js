@@ -1,14 +1,14 @@
 // The page's state, which is a moment and a viewport, and the drawing of it.
 
 import { find, part } from "view/dom.js";
-import { shownMoment } from "view/film.js";
+import { shownMoment } from "view/history.js";
 import { drawHistogram } from "view/histogram.js";
 import { Pane } from "view/pane.js";
 import { drawTimeline } from "view/timeline.js";
 import { Viewport } from "view/viewport.js";
 import { bytes, callAt, hex } from "view/words.js";
 
-/** @import { Film, Run } from "view/film.js" */
+/** @import { HeapHistory, Run } from "view/history.js" */
 
 // Browsers refuse a page that rewrites its URL at every frame.
 const URL_DELAY_MS = 150;
@@ -29,12 +29,12 @@ export class Player {
   #urlTimer = 0;
   #playTimer = 0;
 
-  /** @param {Film} film */
-  constructor(film) {
-    this.film = film;
+  /** @param {HeapHistory} history */
+  constructor(history) {
+    this.history = history;
     this.moment = 0;
-    this.viewport = new Viewport(Math.max(1, ...film.runs.map(extentOf)), film.runs.length > 1);
-    this.panes = film.runs.map((run) => new Pane(film, run, this.viewport));
+    this.viewport = new Viewport(Math.max(1, ...history.runs.map(extentOf)), history.runs.length > 1);
+    this.panes = history.runs.map((run) => new Pane(history, run, this.viewport));
     this.timeline = find("#timeline", HTMLCanvasElement);
     part("#panes").append(...this.panes.map((pane) => pane.element));
   }
@@ -42,9 +42,9 @@ export class Player {
   /**
    * Goes to a moment, and keeps its operation in sight.
    * @param {number} wanted
-   * @param {number} direction in which to look if the film skips that moment
+   * @param {number} direction in which to look if the history skips that moment
    */ seek(wanted, direction = 0) {
-    this.moment = shownMoment(this.film, wanted, direction);
+    this.moment = shownMoment(this.history, wanted, direction);
     for (const pane of this.panes) pane.moveTo(this.moment);
     const action = this.viewport.zoom > 0 ? this.action() : undefined;
     this.look(action === undefined ? this.viewport : this.viewport.revealing(action));
@@ -62,15 +62,15 @@ export class Player {
     clearTimeout(this.#urlTimer);
     this.#urlTimer = window.setTimeout(() => {
       const place = viewport.zoom ? `&zoom=${viewport.zoom}&at=${hex(viewport.start)}` : "";
-      history.replaceState(null, "", `#op=${this.moment}${place}`);
+      window.history.replaceState(null, "", `#op=${this.moment}${place}`);
     }, URL_DELAY_MS);
   }
 
-  /** Goes where the URL's fragment says, or else to the film's opening. */
+  /** Goes where the URL's fragment says, or else to the history's opening. */
   followUrl() {
     const fragment = new URLSearchParams(location.hash.slice(1));
     const [op, zoom, at] = ["op", "zoom", "at"].map((name) => Number(fragment.get(name) ?? NaN));
-    this.seek(Number.isFinite(op) ? op : this.film.opening);
+    this.seek(Number.isFinite(op) ? op : this.history.opening);
     const marks = this.panes
       .flatMap((pane) => pane.scene.fault?.marks ?? [])
       .filter(({ start }) => start >= 0 && start < this.viewport.extent);
@@ -90,12 +90,12 @@ export class Player {
   /** @param {number} speed in operations per second */
   play(speed) {
     this.pause();
-    if (this.moment === this.film.length) this.seek(0);
+    if (this.moment === this.history.length) this.seek(0);
     const [from, began] = [this.moment, performance.now()];
     this.#playTimer = window.setInterval(() => {
       const due = Math.floor(from + (speed * (performance.now() - began)) / 1000);
       if (due > this.moment) this.seek(due);
-      if (this.moment === this.film.length) this.pause();
+      if (this.moment === this.history.length) this.pause();
     }, 1000 / 30);
   }
 
@@ -111,13 +111,13 @@ export class Player {
   }
 
   #draw() {
-    const { film, moment, viewport } = this;
+    const { history, moment, viewport } = this;
     const live = this.panes.map((pane) => pane.draw(viewport));
     const furthest = this.panes.reduce((a, b) => (b.scene.moment > a.scene.moment ? b : a));
     const { scene } = furthest;
-    drawTimeline(this.timeline, film, viewport.extent, moment);
+    drawTimeline(this.timeline, history, viewport.extent, moment);
     drawHistogram(part("#histogram"), scene);
-    const { call, line } = callAt(film, moment);
+    const { call, line } = callAt(history, moment);
     part("#call").textContent = call;
     part("#line").textContent = line;
     part("#live").textContent = bytes(live[this.panes.indexOf(furthest)]);

@@ -1,9 +1,9 @@
-// One allocator's heap at one moment. It is found by a scan of the film's tables and never from
+// One allocator's heap at one moment. It is found by a scan of the history's tables and never from
 // the moment before, so a jump costs no more than a step.
 
-import { Piece, touchedAt, within } from "view/film.js";
+import { Piece, touchedAt, within } from "view/history.js";
 
-/** @import { Film, Run, Table } from "view/film.js" */
+/** @import { HeapHistory, Run, Table } from "view/history.js" */
 
 /** What a byte is used for, in the order in which the map stacks them. */
 export const Use = { PAYLOAD: 0, PADDING: 1, TAGS: 2, CONTROL: 3, SLOTS: 4, FREE: 5, UNKNOWN: 6 };
@@ -22,26 +22,26 @@ function rowsAlive({ born, life }, moment) {
 
 export class Scene {
   /**
-   * @param {Film} film
+   * @param {HeapHistory} history
    * @param {Run} run
    * @param {number} wanted a run that failed earlier stays at its last moment
    */
-  constructor(film, run, wanted) {
-    this.film = film;
+  constructor(history, run, wanted) {
+    this.history = history;
     this.run = run;
     this.fault = run.fault && wanted >= run.fault.op ? run.fault : null;
     this.moment = Math.min(wanted, run.done);
-    this.detailed = within(film.detail, this.moment);
+    this.detailed = within(history.detail, this.moment);
     this.transparent = this.detailed && run.transparent;
-    this.blocks = this.detailed ? rowsAlive(film.blocks, this.moment) : new Uint32Array();
-    this.touched = touchedAt(film, this.detailed ? this.moment : 0);
+    this.blocks = this.detailed ? rowsAlive(history.blocks, this.moment) : new Uint32Array();
+    this.touched = touchedAt(history, this.detailed ? this.moment : 0);
     this.pieces = rowsAlive(run.pieces, this.moment).filter(
       (row) => (run.pieces.kind[row] === Piece.SUMMARY) !== this.detailed,
     );
     this.heapSize = this.detailed
-      ? run.steps.heap[this.moment - film.detail.first]
+      ? run.steps.heap[this.moment - history.detail.first]
       : this.pieces.reduce((sum, row) => sum + run.pieces.size[row], 0);
-    this.rover = this.detailed ? run.steps.rover[this.moment - film.detail.first] : 0;
+    this.rover = this.detailed ? run.steps.rover[this.moment - history.detail.first] : 0;
     /** The use of the bytes that nothing else claims. */
     this.background = this.transparent ? Use.FREE : Use.UNKNOWN;
   }
@@ -60,7 +60,7 @@ export class Scene {
    * @param {number} row
    */
   blockSize(row) {
-    return this.film.blocks.size[row] + this.run.blocks.extra[row];
+    return this.history.blocks.size[row] + this.run.blocks.extra[row];
   }
 
   /**
@@ -78,7 +78,7 @@ export class Scene {
     }
     const { header, footer } = this.run;
     const { address, extra, slot } = this.run.blocks;
-    const requested = this.film.blocks.size;
+    const requested = this.history.blocks.size;
     for (let index = 0; index < this.blocks.length; index++) {
       const row = this.blocks[index];
       const end = address[row] + requested[row];

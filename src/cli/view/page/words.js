@@ -1,8 +1,8 @@
 // Numbers, operations and blocks, in words.
 
-import { Piece, touchedAt, within } from "view/film.js";
+import { Piece, touchedAt, within } from "view/history.js";
 
-/** @import { Film } from "view/film.js" */
+/** @import { HeapHistory } from "view/history.js" */
 /** @import { Scene } from "view/scene.js" */
 
 // By trace_op_kind, and then CALL_FREE_NULL.
@@ -53,35 +53,35 @@ export function bytes(size) {
 const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => `${values[name]}`);
 
 /**
- * The call that led to a moment, and its line in the trace; nothing outside the film's detail.
- * @param {Film} film
+ * The call that led to a moment, and its line in the trace; nothing outside the history's detail.
+ * @param {HeapHistory} history
  * @param {number} moment
  */
-export function callAt(film, moment) {
-  if (moment === 0 || !within(film.detail, moment)) return { call: "", line: "" };
-  const step = moment - film.detail.first;
-  const { made, ended } = touchedAt(film, moment);
-  const { id, size, alignment } = film.blocks;
-  const call = fill(CALLS[film.steps.call[step]], {
+export function callAt(history, moment) {
+  if (moment === 0 || !within(history.detail, moment)) return { call: "", line: "" };
+  const step = moment - history.detail.first;
+  const { made, ended } = touchedAt(history, moment);
+  const { id, size, alignment } = history.blocks;
+  const call = fill(CALLS[history.steps.call[step]], {
     id: id[made < 0 ? ended : made],
     request: size[made] ?? 0,
     alignment: alignment[made],
   });
-  return { call, line: `line ${count(film.steps.line[step])}` };
+  return { call, line: `line ${count(history.steps.line[step])}` };
 }
 
 /**
  * What the allocator did on the way to the scene.
  * @param {Scene} scene
  */
-export function narrate({ film, run, moment, detailed, touched: { made, ended } }) {
+export function narrate({ history, run, moment, detailed, touched: { made, ended } }) {
   if (moment === 0) return "Nothing is allocated yet.";
   if (!detailed) return "A summary frame: it shows how full each part of the heap is.";
-  const step = moment - film.detail.first;
+  const step = moment - history.detail.first;
   return fill(run.sentences[run.steps.sentence[step]], {
-    size: exactBytes(film.blocks.size[made]),
+    size: exactBytes(history.blocks.size[made]),
     address: hex(run.blocks.address[made]),
-    old_size: exactBytes(film.blocks.size[ended]),
+    old_size: exactBytes(history.blocks.size[ended]),
     old_address: hex(run.blocks.address[ended]),
     amount: exactBytes(run.steps.amount[step]),
     growth: exactBytes(run.steps.heap[step] - run.steps.heap[step - 1]),
@@ -99,7 +99,7 @@ export function narrate({ film, run, moment, detailed, touched: { made, ended } 
  * @returns {Description}
  */
 function describeBlock(scene, row) {
-  const { id, size, born, life, alignment } = scene.film.blocks;
+  const { id, size, born, life, alignment } = scene.history.blocks;
   const { address, extra, slot } = scene.run.blocks;
   const { header, footer } = slot[row] ? { header: 0, footer: 0 } : scene.run;
   const facts = [["Payload", `${exactBytes(size[row])} at ${hex(address[row])}`]];

@@ -1,6 +1,6 @@
-#include "spare.h"
+#include "simplify.h"
 
-void spare_trace(trace *source, const lab_rules *rules) {
+void simplify_trace(trace *source, const lab_rules *rules) {
   if (rules->generation != RULES_CLASSIC)
     return;
   bool *is_live = g_new0(bool, source->slot_count);
@@ -25,7 +25,7 @@ void spare_trace(trace *source, const lab_rules *rules) {
   g_free(is_live);
 }
 
-void spare_traces(const GPtrArray *traces, const lab_rules *rules) {
+void simplify_traces(const GPtrArray *traces, const lab_rules *rules) {
   for (unsigned i = 0; i < traces->len; i++)
-    spare_trace(traces->pdata[i], rules);
+    simplify_trace(traces->pdata[i], rules);
 }

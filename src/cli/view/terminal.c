@@ -1,4 +1,4 @@
-#include "lines.h"
+#include "terminal.h"
 
 #include "cli/message.h"
 #include "trace/write.h"
@@ -21,7 +21,7 @@ static int by_address(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static void add_pieces(GArray *words, const film_run *run, size_t moment) {
+static void add_pieces(GArray *words, const history_run *run, size_t moment) {
   for (unsigned i = 0; i < run->pieces->len; i++) {
     const piece *each = &g_array_index(run->pieces, piece, i);
     word next = {each->start, each->size, each->kind == PIECE_SLAB ? STYLE_DIM : STYLE_YELLOW, ""};
@@ -36,31 +36,32 @@ static void add_pieces(GArray *words, const film_run *run, size_t moment) {
   }
 }
 
-static void add_blocks(GArray *words, const film *reel, const film_run *run, size_t moment) {
+static void add_blocks(GArray *words, const heap_history *history, const history_run *run,
+                       size_t moment) {
   for (unsigned i = 0; i < run->blocks->len; i++) {
-    const film_block *block = &g_array_index(reel->blocks, film_block, i);
+    const history_block *block = &g_array_index(history->blocks, history_block, i);
     const run_block *place = &g_array_index(run->blocks, run_block, i);
     if (!is_alive(block->when, moment) || place->address < 0)
       continue;
     word next = {place->address - (place->slot ? 0 : run->header), block->size + place->extra,
                  block->when.born == (int64_t)moment ? STYLE_GREEN : STYLE_BLUE, ""};
     g_snprintf(next.text, sizeof next.text, "[#%u %" PRId64 "]",
-               reel->source->origins[block->when.born - 1].id, next.size);
+               history->source->origins[block->when.born - 1].id, next.size);
     g_array_append_val(words, next);
   }
 }
 
 /* Of an allocator that is not transparent, the gaps between payloads stand for free blocks. */
-static void print_gap(const film_run *run, int64_t from, int64_t to) {
+static void print_gap(const history_run *run, int64_t from, int64_t to) {
   if (!run->transparent && to > from)
     printf(" %s(%" PRId64 ")%s", style(stdout, STYLE_YELLOW), to - from,
            style(stdout, STYLE_PLAIN));
 }
 
-static void print_blocks(const film *reel, const film_run *run, size_t moment) {
+static void print_blocks(const heap_history *history, const history_run *run, size_t moment) {
   g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(word));
   add_pieces(words, run, moment);
-  add_blocks(words, reel, run, moment);
+  add_blocks(words, history, run, moment);
   g_array_sort(words, by_address);
   const run_step *step = &g_array_index(run->steps, run_step, moment);
   int64_t end = 0;
@@ -84,13 +85,13 @@ static void fill(GString *sentence, const char *placeholder, int64_t number) {
   g_string_replace(sentence, placeholder, text, 0);
 }
 
-static void print_sentence(const film *reel, const film_run *run, size_t moment) {
+static void print_sentence(const heap_history *history, const history_run *run, size_t moment) {
   const run_step *step = &g_array_index(run->steps, run_step, moment);
   g_autoptr(GString) sentence = g_string_new(run->sentences->pdata[step->sentence]);
   fill(sentence, "{amount}", step->amount);
   fill(sentence, "{growth}", step->heap - step[-1].heap);
   for (unsigned i = 0; i < run->blocks->len; i++) {
-    const film_block *block = &g_array_index(reel->blocks, film_block, i);
+    const history_block *block = &g_array_index(history->blocks, history_block, i);
     bool is_new = is_alive(block->when, moment);
     if (is_new == is_alive(block->when, moment - 1))
       continue;
@@ -101,19 +102,19 @@ static void print_sentence(const film *reel, const film_run *run, size_t moment)
   puts(sentence->str);
 }
 
-void lines_print(const film *reel, size_t moment) {
+void terminal_print(const heap_history *history, size_t moment) {
   char text[TRACE_OP_TEXT_SIZE];
-  trace_op_text(reel->source, moment - 1, text);
-  for (unsigned i = 0; i < reel->runs->len; i++) {
-    const film_run *run = reel->runs->pdata[i];
+  trace_op_text(history->source, moment - 1, text);
+  for (unsigned i = 0; i < history->runs->len; i++) {
+    const history_run *run = history->runs->pdata[i];
     if (moment > MAX(run->done, run->fault_moment))
       continue;
     printf("%s%4zu  %-12s%s ", style(stdout, STYLE_BOLD), moment, text, style(stdout, STYLE_PLAIN));
-    if (reel->runs->len > 1)
+    if (history->runs->len > 1)
       printf("%s: ", run->name);
     if (moment <= run->done) {
-      print_sentence(reel, run, moment);
-      print_blocks(reel, run, moment);
+      print_sentence(history, run, moment);
+      print_blocks(history, run, moment);
     }
     if (run->fault && moment == run->fault_moment)
       printf("%sfault:%s %s\n", style(stdout, STYLE_RED), style(stdout, STYLE_PLAIN), run->fault);

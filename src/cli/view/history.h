@@ -1,4 +1,4 @@
-/* A film: what some allocators did with one trace, in enough detail to draw any moment.
+/* A history: what some allocators did with one trace, in enough detail to draw any moment.
  *
  * A moment is a count of operations done, so op i leads from moment i to moment i + 1. Addresses
  * are offsets from the start of the heap. Every table is a GArray of rows made of int64_t alone,
@@ -9,8 +9,8 @@
  *     | summary frames | every block | free blocks and links too | every block | summary frames |
  *                      |             +--------- linked ----------+             |
  *                      +------------------------ detail -----------------------+ */
-#ifndef SNUG_CLI_VIEW_FILM_H
-#define SNUG_CLI_VIEW_FILM_H
+#ifndef SNUG_CLI_VIEW_HISTORY_H
+#define SNUG_CLI_VIEW_HISTORY_H
 
 #include "trace/trace.h"
 
@@ -30,13 +30,13 @@ typedef struct lifetime {
 } lifetime;
 
 /* A block of the trace. A realloc ends one and makes another. */
-typedef struct film_block {
+typedef struct history_block {
   lifetime when;
   int64_t id; /* 0 if a realloc made it of a block in this table, whose id it keeps */
   int64_t size, alignment;
-} film_block;
+} history_block;
 
-/* Where an allocator put a film_block. */
+/* Where an allocator put a history_block. */
 typedef struct run_block {
   int64_t address; /* of the payload */
   int64_t extra;   /* tags and padding */
@@ -57,10 +57,10 @@ typedef struct piece {
   int64_t kind, start, size, a, b;
 } piece;
 
-typedef struct film_step {
+typedef struct history_step {
   int64_t call; /* a trace_op_kind, or CALL_FREE_NULL */
   int64_t line;
-} film_step;
+} history_step;
 
 enum { CALL_FREE_NULL = TRACE_WRITE + 1 };
 
@@ -82,51 +82,51 @@ typedef struct mark {
   char *label;
 } mark;
 
-/* One allocator's part of a film. */
-typedef struct film_run {
+/* One allocator's part of a history. */
+typedef struct history_run {
   char *name;
   bool transparent;       /* its tags, free blocks and slabs are known, not only its payloads */
   const char *index;      /* how it links free blocks: "list" or "tree"; or NULL */
   int64_t header, footer; /* the bytes of a used block's tags */
   size_t done;            /* the last moment that it reached */
   int64_t heap_size;      /* at that moment */
-  GArray *blocks;         /* run_block, as far as the film's blocks were placed */
+  GArray *blocks;         /* run_block, as far as the history's blocks were placed */
   GArray *steps;          /* run_step, for each moment of the detail */
   GArray *pieces;         /* piece, by birth */
-  GArray *curve;          /* int64_t: the heap's size at each of the film's curve points */
+  GArray *curve;          /* int64_t: the heap's size at each of the history's curve points */
   GPtrArray *sentences;   /* interned, with {placeholders} */
   char *fault;            /* what went wrong on the way to `fault_moment`, or NULL */
   size_t fault_moment;
   GArray *marks;
-} film_run;
+} history_run;
 
 /* Bucket n of the histogram counts requests of more than half of 2^n bytes, and up to that. */
 enum { HISTOGRAM_BUCKETS = 32 };
 
-typedef struct film {
+typedef struct heap_history {
   const trace *source;
   size_t opening;
   moments detail, linked;
   size_t frame_interval; /* between summary frames; 0 if the detail is the whole trace */
   size_t walk_budget;    /* blocks that a run may visit per moment outside `linked` */
-  GArray *blocks;        /* film_block, by birth: those that live at some moment of the detail */
-  GArray *steps;         /* film_step, for each moment of the detail */
+  GArray *blocks;        /* history_block, by birth: those that live at some moment of the detail */
+  GArray *steps;         /* history_step, for each moment of the detail */
   GArray *curve;         /* curve_point */
   size_t histogram[HISTOGRAM_BUCKETS];
   size_t unfreed_blocks, unfreed_bytes;
-  GPtrArray *runs; /* film_run */
-} film;
+  GPtrArray *runs; /* history_run */
+} heap_history;
 
 /* Everything that follows from the trace alone. Each run will get one of `shares` equal parts of
  * the budgets of time and space. */
-film *film_new(const trace *source, size_t opening, size_t shares);
-void film_free(film *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(film, film_free)
+heap_history *history_new(const trace *source, size_t opening, size_t shares);
+void history_free(heap_history *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(heap_history, history_free)
 
-/* Adds an empty run, which the film owns. */
-film_run *film_add_run(film *self, const char *name);
+/* Adds an empty run, which the history owns. */
+history_run *history_add_run(heap_history *self, const char *name);
 
-void film_mark(film_run *run, int64_t start, int64_t size, const char *label);
+void history_mark(history_run *run, int64_t start, int64_t size, const char *label);
 
 /* Whether a block is live after the op. */
 static inline bool makes_block(trace_op op) {

@@ -1,4 +1,4 @@
-#include "lap.h"
+#include "measurement.h"
 
 #include "cli/cleanup.h"
 #include "cli/message.h"
@@ -23,7 +23,7 @@ static void detach(void *signal_mask) {
 /* Linux starts a child's peak RSS at that of the memory that exec replaces. After vfork that is
  * this process's own peak. A set-up function makes GLib fork instead, and the copy counts only the
  * pages that this process has written and still holds, of which malloc_trim leaves few. */
-static bool start(lap_setup setup, GPid *child, int *output) {
+static bool start(measurement_setup setup, GPid *child, int *output) {
   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                       (setup.shows_errors ? 0 : G_SPAWN_STDERR_TO_DEV_NULL);
   if (setup.input_offset >= 0 && lseek(STDIN_FILENO, setup.input_offset, SEEK_SET) >= 0)
@@ -57,7 +57,7 @@ static double seconds(struct timeval time) {
   return (double)time.tv_sec + (double)time.tv_usec / G_USEC_PER_SEC;
 }
 
-bool lap_run(lap_setup setup, lap *result) {
+bool measurement_take(measurement_setup setup, measurement *result) {
   signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, it would leave nothing to wait for */
   gint64 started = g_get_monotonic_time();
   GPid child;

@@ -1,4 +1,4 @@
-#include "film.h"
+#include "history.h"
 
 /* Each budget is for all runs together. They trade detail against the page's size, or against the
  * time to make it. */
@@ -22,7 +22,7 @@ static moments around(size_t middle, size_t length, moments bounds) {
   return (moments){first, first + length};
 }
 
-static void share_budgets(film *self, size_t shares) {
+static void share_budgets(heap_history *self, size_t shares) {
   size_t length = self->source->op_count, most_live = self->source->slot_count;
   size_t room = MAX_DETAIL / shares,
          visits =
@@ -55,14 +55,14 @@ static uint32_t *find_deaths(const trace *source) {
   return deaths;
 }
 
-static void add_block(film *self, size_t moment, size_t death, bool is_resized) {
+static void add_block(heap_history *self, size_t moment, size_t death, bool is_resized) {
   trace_op op = self->source->ops[moment - 1];
   self->histogram[op.size > 1 ? g_bit_storage(op.size - 1) : 0]++;
   self->unfreed_blocks += !death;
   self->unfreed_bytes += death ? 0 : op.size;
   if (moment > self->detail.last || (death && death < self->detail.first))
     return;
-  film_block block = {
+  history_block block = {
       .when = {(int64_t)moment, death ? (int64_t)(death - moment) : 0},
       .id = is_resized && moment >= self->detail.first ? 0 : self->source->origins[moment - 1].id,
       .size = op.size,
@@ -70,8 +70,8 @@ static void add_block(film *self, size_t moment, size_t death, bool is_resized) 
   g_array_append_val(self->blocks, block);
 }
 
-static void add_step(film *self, size_t moment) {
-  film_step step = {0};
+static void add_step(heap_history *self, size_t moment) {
+  history_step step = {0};
   if (moment > 0) {
     trace_op op = self->source->ops[moment - 1];
     step.call = op.kind == TRACE_WRITE || op.slot ? op.kind : CALL_FREE_NULL;
@@ -81,7 +81,7 @@ static void add_step(film *self, size_t moment) {
     g_array_append_val(self->steps, step);
 }
 
-static void follow_trace(film *self) {
+static void follow_trace(heap_history *self) {
   const trace *source = self->source;
   uint32_t *deaths = find_deaths(source);
   uint32_t *sizes = g_new0(uint32_t, source->slot_count);
@@ -112,7 +112,7 @@ static void follow_trace(film *self) {
 }
 
 static void free_run(void *data) {
-  film_run *run = data;
+  history_run *run = data;
   for (unsigned i = 0; i < run->marks->len; i++)
     g_free(g_array_index(run->marks, mark, i).label);
   g_array_unref(run->marks);
@@ -126,20 +126,20 @@ static void free_run(void *data) {
   g_free(run);
 }
 
-film *film_new(const trace *source, size_t opening, size_t shares) {
-  film *self = g_new(film, 1);
-  *self = (film){.source = source,
-                 .opening = opening,
-                 .blocks = NEW_TABLE(film_block),
-                 .steps = NEW_TABLE(film_step),
-                 .curve = NEW_TABLE(curve_point),
-                 .runs = g_ptr_array_new_with_free_func(free_run)};
+heap_history *history_new(const trace *source, size_t opening, size_t shares) {
+  heap_history *self = g_new(heap_history, 1);
+  *self = (heap_history){.source = source,
+                         .opening = opening,
+                         .blocks = NEW_TABLE(history_block),
+                         .steps = NEW_TABLE(history_step),
+                         .curve = NEW_TABLE(curve_point),
+                         .runs = g_ptr_array_new_with_free_func(free_run)};
   share_budgets(self, shares);
   follow_trace(self);
   return self;
 }
 
-void film_free(film *self) {
+void history_free(heap_history *self) {
   g_array_unref(self->blocks);
   g_array_unref(self->steps);
   g_array_unref(self->curve);
@@ -147,20 +147,20 @@ void film_free(film *self) {
   g_free(self);
 }
 
-film_run *film_add_run(film *self, const char *name) {
-  film_run *run = g_new(film_run, 1);
-  *run = (film_run){.name = g_strdup(name),
-                    .blocks = NEW_TABLE(run_block),
-                    .steps = NEW_TABLE(run_step),
-                    .pieces = NEW_TABLE(piece),
-                    .curve = NEW_TABLE(int64_t),
-                    .sentences = g_ptr_array_new(),
-                    .marks = NEW_TABLE(mark)};
+history_run *history_add_run(heap_history *self, const char *name) {
+  history_run *run = g_new(history_run, 1);
+  *run = (history_run){.name = g_strdup(name),
+                       .blocks = NEW_TABLE(run_block),
+                       .steps = NEW_TABLE(run_step),
+                       .pieces = NEW_TABLE(piece),
+                       .curve = NEW_TABLE(int64_t),
+                       .sentences = g_ptr_array_new(),
+                       .marks = NEW_TABLE(mark)};
   g_ptr_array_add(self->runs, run);
   return run;
 }
 
-void film_mark(film_run *run, int64_t start, int64_t size, const char *label) {
+void history_mark(history_run *run, int64_t start, int64_t size, const char *label) {
   mark added = {start, size, g_strdup(label)};
   g_array_append_val(run->marks, added);
 }

@@ -1,7 +1,7 @@
-#include "shoot.h"
+#include "capture.h"
 
-#include "camera.h"
 #include "cli/solution/verdict.h"
+#include "observer.h"
 
 #include "cli/heap_limit.h"
 #include "cli/message.h"
@@ -12,22 +12,24 @@
 /* Operations between updates of the progress line. */
 enum { PROGRESS_INTERVAL = 1 << 12 };
 
-bool shoot_strategy(film *reel, strategy_choice choice, const lab_rules *rules) {
-  const trace *source = reel->source;
+bool capture_strategy(heap_history *history, strategy_choice choice, const lab_rules *rules) {
+  const trace *source = history->source;
   if (!heap_limit_open(source, heap_limit_for_strategy(source, rules)))
     return false;
   choice.config.alignment = rules->alignment;
   allocator subject = region_allocator(&choice.config);
-  film_run *run = film_add_run(reel, choice.name);
+  history_run *run = history_add_run(history, choice.name);
   if (!g_str_has_prefix(choice.name, "implicit"))
     run->index = g_str_equal(choice.name, "tree") ? "tree" : "list";
 
   replay player;
   bool has_started = replay_begin(&player, source, &subject, rules->alignment);
-  g_autoptr(camera) view = camera_new(reel, run, has_started ? player.heap : NULL, mem_heapsize());
+  g_autoptr(observer) watcher =
+      observer_new(history, run, has_started ? player.heap : NULL, mem_heapsize());
   while (has_started && replay_step(&player)) {
     const unsigned char *block = player.blocks[source->ops[run->done].slot].pointer;
-    camera_step(view, block ? block - (unsigned char *)mem_heap_lo() : NOWHERE, mem_heapsize());
+    observer_step(watcher, block ? block - (unsigned char *)mem_heap_lo() : NOWHERE,
+                  mem_heapsize());
     if (run->done % PROGRESS_INTERVAL == 0)
       progress("%s: operation %zu of %zu", run->name, run->done, source->op_count);
   }
@@ -39,7 +41,7 @@ bool shoot_strategy(film *reel, strategy_choice choice, const lab_rules *rules) 
     return false;
   }
   if (player.fault.kind != REPLAY_OK)
-    camera_fault(view, cause, &player.fault);
+    observer_fault(watcher, cause, &player.fault);
   return true;
 }
 
@@ -53,28 +55,28 @@ static bool is_plausible(const trial *record, size_t op) {
 }
 
 /* Of the accesses that the probes saw, the one that says most about the fault. */
-static void mark_access(film_run *run, const job_outcome *outcome) {
+static void mark_access(history_run *run, const job_outcome *outcome) {
   const job_access *culprit = &outcome->culprit, *read = &outcome->payload_read;
   if (culprit->number)
-    film_mark(run, culprit->offset, culprit->size, "The access at fault");
+    history_mark(run, culprit->offset, culprit->size, "The access at fault");
   else if (read->number)
-    film_mark(run, read->offset, read->size, "What it read from another block's payload");
+    history_mark(run, read->offset, read->size, "What it read from another block's payload");
   else if (outcome->trail_count && outcome->verdict != VERDICT_BAD_BLOCK) {
     read = &outcome->trail[(outcome->trail_count - 1) % JOB_TRAIL_LENGTH];
-    film_mark(run, read->offset, read->size, "The last that it read of the heap");
+    history_mark(run, read->offset, read->size, "The last that it read of the heap");
   }
 }
 
-void shoot_trial(film *reel, const trial *record, const char *name) {
-  film_run *run = film_add_run(reel, name);
+void capture_trial(heap_history *history, const trial *record, const char *name) {
+  history_run *run = history_add_run(history, name);
   /* The heap's size after mm_init alone is not known. */
   size_t first_size =
       record->step_count && is_plausible(record, 0) ? record->steps[0].heap_size : 0;
-  g_autoptr(camera) view = camera_new(reel, run, NULL, first_size);
+  g_autoptr(observer) watcher = observer_new(history, run, NULL, first_size);
   while (run->done < record->step_count &&
          (!makes_block(record->source->ops[run->done]) || is_plausible(record, run->done)))
-    camera_step(view, record->steps[run->done].offset,
-                MIN(record->steps[run->done].heap_size, record->request.heap_limit));
+    observer_step(watcher, record->steps[run->done].offset,
+                  MIN(record->steps[run->done].heap_size, record->request.heap_limit));
   if (!trial_has_fault(record))
     return;
   const job_outcome *outcome = &record->outcome;
@@ -82,6 +84,6 @@ void shoot_trial(film *reel, const trial *record, const char *name) {
   g_autofree char *message =
       g_strconcat(outcome->op == JOB_INIT ? "in mm_init: " : "", cause, NULL);
   mark_access(run, outcome);
-  camera_fault(view, message,
-               outcome->verdict == VERDICT_BAD_BLOCK ? &outcome->fault : &(replay_fault){0});
+  observer_fault(watcher, message,
+                 outcome->verdict == VERDICT_BAD_BLOCK ? &outcome->fault : &(replay_fault){0});
 }

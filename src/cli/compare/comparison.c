@@ -1,4 +1,4 @@
-#include "standings.h"
+#include "comparison.h"
 
 #include "sample.h"
 
@@ -17,37 +17,37 @@
 
 static const struct {
   const char *title, *key;
-} measures[MEASURE_COUNT] = {
+} metrics[METRIC_COUNT] = {
     [WALL_SECONDS] = {"wall time", "wall_seconds"},
     [CPU_SECONDS] = {"CPU time", "cpu_seconds"},
     [PEAK_RSS_BYTES] = {"peak RSS", "peak_rss_bytes"},
 };
 
-static const contender *entry(const GPtrArray *field, unsigned index) {
-  return field->pdata[index];
+static const candidate *entry(const GPtrArray *candidates, unsigned index) {
+  return candidates->pdata[index];
 }
 
-static double median(const contender *self, measure which) {
+static double median(const candidate *self, metric which) {
   return sample_median(self->samples[which]);
 }
 
-static double ratio(const contender *self, const contender *glibc, measure which) {
+static double ratio(const candidate *self, const candidate *glibc, metric which) {
   return median(glibc, which) > 0 ? median(self, which) / median(glibc, which) : 1;
 }
 
-static bool within_noise(const contender *a, const contender *b, measure which) {
+static bool within_noise(const candidate *a, const candidate *b, metric which) {
   return !samples_differ(a->samples[which], b->samples[which]);
 }
 
 /* What the allocator changed that is steady under glibc, or NULL. */
-static const char *fault(const contender *self, const contender *glibc) {
+static const char *fault(const candidate *self, const candidate *glibc) {
   if (self->status_differs && !glibc->status_differs)
     return "exit status differs";
   return self->output_differs && !glibc->output_differs ? "output differs" : NULL;
 }
 
 /* A column's unit follows glibc's figure, so that its rows line up. */
-static void print_cell(FILE *stream, const contender *self, const contender *glibc, measure which,
+static void print_cell(FILE *stream, const candidate *self, const candidate *glibc, metric which,
                        const char *separator) {
   double figure = median(self, which);
   if (which == PEAK_RSS_BYTES)
@@ -62,16 +62,17 @@ static void print_cell(FILE *stream, const contender *self, const contender *gli
 }
 
 /* As "Fastest: snug, within the noise of mimalloc." An allocator at fault cannot win. */
-static char *verdict(const GPtrArray *field, const char *title, measure which) {
-  const contender *glibc = entry(field, 0), *best = glibc;
-  for (unsigned i = 1; i < field->len; i++)
-    if (!fault(entry(field, i), glibc) && median(entry(field, i), which) < median(best, which))
-      best = entry(field, i);
+static char *verdict(const GPtrArray *candidates, const char *title, metric which) {
+  const candidate *glibc = entry(candidates, 0), *best = glibc;
+  for (unsigned i = 1; i < candidates->len; i++)
+    if (!fault(entry(candidates, i), glibc) &&
+        median(entry(candidates, i), which) < median(best, which))
+      best = entry(candidates, i);
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s: %s", title, best->name);
   const char *joint = ", within the noise of";
-  for (unsigned i = 0; i < field->len; i++) {
-    const contender *each = entry(field, i);
+  for (unsigned i = 0; i < candidates->len; i++) {
+    const candidate *each = entry(candidates, i);
     if (each != best && !fault(each, glibc) && within_noise(each, best, which)) {
       g_string_append_printf(text, "%s %s", joint, each->name);
       joint = ",";
@@ -80,27 +81,27 @@ static char *verdict(const GPtrArray *field, const char *title, measure which) {
   return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
-static char *closing_lines(const GPtrArray *field) {
-  g_autofree char *fastest = verdict(field, "Fastest", WALL_SECONDS);
-  g_autofree char *leanest = verdict(field, "Leanest", PEAK_RSS_BYTES);
+static char *closing_lines(const GPtrArray *candidates) {
+  g_autofree char *fastest = verdict(candidates, "Fastest", WALL_SECONDS);
+  g_autofree char *leanest = verdict(candidates, "Leanest", PEAK_RSS_BYTES);
   return g_strdup_printf("\nMedians of %u runs, ± their spread, and as ratios to glibc; " NOISE_MARK
                          " is within the noise.\n%s\n%s\n",
-                         entry(field, 0)->samples[WALL_SECONDS]->len, fastest, leanest);
+                         entry(candidates, 0)->samples[WALL_SECONDS]->len, fastest, leanest);
 }
 
-void standings_table(FILE *stream, const GPtrArray *field) {
+void comparison_table(FILE *stream, const GPtrArray *candidates) {
   int width = (int)strlen("allocator");
-  for (unsigned i = 0; i < field->len; i++)
-    width = MAX(width, text_width(entry(field, i)->name));
+  for (unsigned i = 0; i < candidates->len; i++)
+    width = MAX(width, text_width(entry(candidates, i)->name));
   fprintf(stream, "%s%-*s", style(stream, STYLE_BOLD), width, "allocator");
-  for (measure which = 0; which < MEASURE_COUNT; which++)
-    fprintf(stream, " %11s %10s", measures[which].title, "ratio");
+  for (metric which = 0; which < METRIC_COUNT; which++)
+    fprintf(stream, " %11s %10s", metrics[which].title, "ratio");
   fprintf(stream, "%s\n", style(stream, STYLE_PLAIN));
 
-  for (unsigned i = 0; i < field->len; i++) {
-    const contender *each = entry(field, i), *glibc = entry(field, 0);
+  for (unsigned i = 0; i < candidates->len; i++) {
+    const candidate *each = entry(candidates, i), *glibc = entry(candidates, 0);
     text_print_padded(stream, each->name, width);
-    for (measure which = 0; which < MEASURE_COUNT; which++) {
+    for (metric which = 0; which < METRIC_COUNT; which++) {
       fputc(' ', stream);
       print_cell(stream, each, glibc, which, " ");
     }
@@ -109,7 +110,7 @@ void standings_table(FILE *stream, const GPtrArray *field) {
               style(stream, STYLE_PLAIN));
     fputc('\n', stream);
   }
-  g_autofree char *closing = closing_lines(field);
+  g_autofree char *closing = closing_lines(candidates);
   fputs(closing, stream);
 }
 
@@ -119,28 +120,28 @@ static void print_escaped(FILE *stream, const char *text) {
     fprintf(stream, "%s%c", strchr("\\`*_[]<>|~&$", *text) ? "\\" : "", *text);
 }
 
-void standings_markdown(FILE *stream, const GPtrArray *field) {
+void comparison_markdown(FILE *stream, const GPtrArray *candidates) {
   fputs("| allocator |", stream);
-  for (measure which = 0; which < MEASURE_COUNT; which++)
-    fprintf(stream, " %s | ratio |", measures[which].title);
+  for (metric which = 0; which < METRIC_COUNT; which++)
+    fprintf(stream, " %s | ratio |", metrics[which].title);
   fputs("\n|---|--:|--:|--:|--:|--:|--:|\n", stream);
-  for (unsigned i = 0; i < field->len; i++) {
-    const contender *each = entry(field, i), *glibc = entry(field, 0);
+  for (unsigned i = 0; i < candidates->len; i++) {
+    const candidate *each = entry(candidates, i), *glibc = entry(candidates, 0);
     fputs("| ", stream);
     print_escaped(stream, each->name);
     if (fault(each, glibc))
       fprintf(stream, " (**%s**)", fault(each, glibc));
-    for (measure which = 0; which < MEASURE_COUNT; which++) {
+    for (metric which = 0; which < METRIC_COUNT; which++) {
       fputs(" | ", stream);
       print_cell(stream, each, glibc, which, " | ");
     }
     fputs(" |\n", stream);
   }
-  g_autofree char *closing = closing_lines(field);
+  g_autofree char *closing = closing_lines(candidates);
   print_escaped(stream, closing);
 }
 
-static json_t *measure_json(const contender *self, const contender *glibc, measure which) {
+static json_t *metric_json(const candidate *self, const candidate *glibc, metric which) {
   GArray *sample = self->samples[which];
   json_t *runs = json_array();
   for (unsigned i = 0; i < sample->len; i++)
@@ -155,18 +156,18 @@ static int exit_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-void standings_json(FILE *stream, const GPtrArray *field, char **arguments) {
-  const contender *glibc = entry(field, 0);
+void comparison_json(FILE *stream, const GPtrArray *candidates, char **arguments) {
+  const candidate *glibc = entry(candidates, 0);
   json_t *words = json_array(), *allocators = json_array();
   for (; *arguments; arguments++)
     json_array_append_new(words, json_text(*arguments));
-  for (unsigned i = 0; i < field->len; i++) {
-    const contender *each = entry(field, i);
+  for (unsigned i = 0; i < candidates->len; i++) {
+    const candidate *each = entry(candidates, i);
     json_t *object =
         json_pack("{ss so si ss?}", "name", each->name, "library", json_text(each->library),
                   "exit_status", exit_status(each->wait_status), "fault", fault(each, glibc));
-    for (measure which = 0; which < MEASURE_COUNT; which++)
-      json_object_set_new(object, measures[which].key, measure_json(each, glibc, which));
+    for (metric which = 0; which < METRIC_COUNT; which++)
+      json_object_set_new(object, metrics[which].key, metric_json(each, glibc, which));
     json_array_append_new(allocators, object);
   }
   json_t *race =
@@ -181,7 +182,7 @@ static char *describe_ending(int wait_status) {
              : g_strdup_printf("exits with status %d", WEXITSTATUS(wait_status));
 }
 
-static void note_fault(const contender *self, const contender *glibc) {
+static void note_fault(const candidate *self, const candidate *glibc) {
   g_autofree char *ending = describe_ending(self->wait_status);
   g_autofree char *library = g_shell_quote(self->library);
   note("under %s the command %s, unlike under glibc; to see it, run it with LD_PRELOAD=%s",
@@ -189,7 +190,7 @@ static void note_fault(const contender *self, const contender *glibc) {
        self->status_differs && !glibc->status_differs ? ending : "prints something else", library);
 }
 
-static void note_baseline(const contender *glibc) {
+static void note_baseline(const candidate *glibc) {
   g_autofree char *ending = describe_ending(glibc->wait_status);
   if (glibc->status_differs)
     note("the exit status varies even under glibc, so it was not compared");
@@ -201,19 +202,19 @@ static void note_baseline(const contender *glibc) {
     note("the command is so short that these figures mostly show the cost of starting");
 }
 
-bool standings_notes(const GPtrArray *field) {
-  const contender *glibc = entry(field, 0);
+bool comparison_notes(const GPtrArray *candidates) {
+  const candidate *glibc = entry(candidates, 0);
   note_baseline(glibc);
   unsigned noisy = 0, faults = 0;
-  for (unsigned i = 0; i < field->len; i++) {
-    const contender *each = entry(field, i);
+  for (unsigned i = 0; i < candidates->len; i++) {
+    const candidate *each = entry(candidates, i);
     noisy += sample_spread(each->samples[WALL_SECONDS]) > NOISY_SPREAD;
     if (fault(each, glibc)) {
       note_fault(each, glibc);
       faults++;
     }
   }
-  if (2 * noisy > field->len)
+  if (2 * noisy > candidates->len)
     note("most times vary by over %.0f%%; close other programs, or raise --runs",
          100 * NOISY_SPREAD);
   return faults > 0;

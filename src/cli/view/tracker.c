@@ -1,18 +1,18 @@
-#include "layer.h"
+#include "tracker.h"
 
 #include <string.h>
 
-layer layer_new(GArray *pieces) {
-  return (layer){pieces, g_array_new(FALSE, FALSE, sizeof(unsigned)),
-                 g_array_new(FALSE, FALSE, sizeof(unsigned))};
+tracker tracker_new(GArray *pieces) {
+  return (tracker){pieces, g_array_new(FALSE, FALSE, sizeof(unsigned)),
+                   g_array_new(FALSE, FALSE, sizeof(unsigned))};
 }
 
-void layer_free(layer *self) {
+void tracker_free(tracker *self) {
   g_array_unref(self->rows);
   g_array_unref(self->earlier_rows);
 }
 
-static piece *piece_at(const layer *self, const GArray *rows, unsigned index) {
+static piece *piece_at(const tracker *self, const GArray *rows, unsigned index) {
   return &g_array_index(self->pieces, piece, g_array_index(rows, unsigned, index));
 }
 
@@ -21,13 +21,13 @@ static bool looks_alike(const piece *a, const piece *b) {
   return memcmp((const char *)a + skipped, (const char *)b + skipped, sizeof *a - skipped) == 0;
 }
 
-void layer_update(layer *self, const GArray *picture, size_t moment) {
+void tracker_update(tracker *self, const GArray *snapshot, size_t moment) {
   GArray *old = self->rows;
-  self->rows = g_array_set_size(self->earlier_rows, picture->len);
+  self->rows = g_array_set_size(self->earlier_rows, snapshot->len);
   self->earlier_rows = old;
-  for (unsigned from = 0, to = 0; from < old->len || to < picture->len;) {
+  for (unsigned from = 0, to = 0; from < old->len || to < snapshot->len;) {
     piece *was = from < old->len ? piece_at(self, old, from) : NULL;
-    piece *is = to < picture->len ? &g_array_index(picture, piece, to) : NULL;
+    piece *is = to < snapshot->len ? &g_array_index(snapshot, piece, to) : NULL;
     if (was && is && looks_alike(was, is)) {
       g_array_index(self->rows, unsigned, to++) = g_array_index(old, unsigned, from++);
     } else if (was && (!is || was->start <= is->start)) {
@@ -41,7 +41,7 @@ void layer_update(layer *self, const GArray *picture, size_t moment) {
   }
 }
 
-static const piece *find(const layer *self, const GArray *rows, int64_t address) {
+static const piece *find(const tracker *self, const GArray *rows, int64_t address) {
   for (unsigned i = 0; i < rows->len; i++) {
     const piece *each = piece_at(self, rows, i);
     if (address < each->start + each->size)
@@ -50,10 +50,10 @@ static const piece *find(const layer *self, const GArray *rows, int64_t address)
   return NULL;
 }
 
-const piece *layer_find(const layer *self, int64_t address) {
+const piece *tracker_find(const tracker *self, int64_t address) {
   return find(self, self->rows, address);
 }
 
-const piece *layer_find_earlier(const layer *self, int64_t address) {
+const piece *tracker_find_earlier(const tracker *self, int64_t address) {
   return find(self, self->earlier_rows, address);
 }

@@ -24,14 +24,14 @@
  * @property {number} heapSize at the end
  * @property {{op: number, message: string, marks: Mark[]} | null} fault
  * @property {string[]} sentences with {placeholders}
- * @property {Table<"heap">} curve rows as in the film's curve
- * @property {Table<"heap" | "sentence" | "amount" | "rover">} steps rows as in the film's steps
- * @property {Table<"address" | "extra" | "slot">} blocks rows as in the film's blocks
+ * @property {Table<"heap">} curve rows as in the history's curve
+ * @property {Table<"heap" | "sentence" | "amount" | "rover">} steps rows as in the history's steps
+ * @property {Table<"address" | "extra" | "slot">} blocks rows as in the history's blocks
  * @property {Table<"born" | "life" | "kind" | "start" | "size" | "a" | "b" >} pieces
  */
 
 /**
- * @typedef {object} Film
+ * @typedef {object} HeapHistory
  * @property {string} name
  * @property {string | null} comment such as the command that was recorded
  * @property {string} rules
@@ -52,7 +52,7 @@
  * @property {Run[]} runs
  */
 
-/** What a row of `pieces` is; film.h says what `a` and `b` mean for each. */
+/** What a row of `pieces` is; history.h says what `a` and `b` mean for each. */
 export const Piece = { FREE: 0, SLAB: 1, CONTROL: 2, SUMMARY: 3, TOP: 4 };
 
 /** @typedef {{count: number, differences: boolean, packed: string}} PackedColumn */
@@ -78,7 +78,7 @@ async function unpackColumn({ count, differences, packed }) {
 
 /**
  * Gives a block that a realloc made the id of the one that it ended.
- * @param {Film} film
+ * @param {HeapHistory} history
  */
 function inheritIds({ blocks: { born, life, id }, detail, steps }) {
   const endedAt = new Float64Array(steps.call.length);
@@ -91,34 +91,34 @@ function inheritIds({ blocks: { born, life, id }, detail, steps }) {
 
 /**
  * @param {string} json
- * @returns {Promise<Film>}
+ * @returns {Promise<HeapHistory>}
  */
-export async function unpackFilm(json) {
+export async function unpackHistory(json) {
   /** @type {Promise<unknown>[]} */
   const pending = [];
-  const film = JSON.parse(json, function (key, value) {
+  const history = JSON.parse(json, function (key, value) {
     if (value?.packed !== undefined)
       pending.push(unpackColumn(value).then((values) => (this[key] = values)));
     return value;
   });
   await Promise.all(pending);
-  inheritIds(film);
-  return film;
+  inheritIds(history);
+  return history;
 }
 
 /**
- * The nearest moment that the film can show: forwards if `direction` is positive, backwards if it
+ * The nearest moment that the history can show: forwards if `direction` is positive, backwards if it
  * is negative, and either way if it is 0.
- * @param {Film} film
+ * @param {HeapHistory} history
  * @param {number} wanted
  * @param {number} direction
  */
-export function shownMoment(film, wanted, direction) {
-  const moment = Math.max(0, Math.min(film.length, Math.round(wanted)));
-  const { first, last } = film.detail;
-  if (within(film.detail, moment) || moment === film.length) return moment;
+export function shownMoment(history, wanted, direction) {
+  const moment = Math.max(0, Math.min(history.length, Math.round(wanted)));
+  const { first, last } = history.detail;
+  if (within(history.detail, moment) || moment === history.length) return moment;
   const round = direction > 0 ? Math.ceil : direction < 0 ? Math.floor : Math.round;
-  const frame = Math.min(film.length, round(moment / film.frameInterval) * film.frameInterval);
+  const frame = Math.min(history.length, round(moment / history.frameInterval) * history.frameInterval);
   return moment < first ? Math.min(frame, first) : Math.max(frame, last);
 }
 
@@ -132,7 +132,7 @@ export function within({ first, last }, moment) {
 
 /**
  * The rows of the blocks that a moment's operation made and ended, or -1.
- * @param {Film} film
+ * @param {HeapHistory} history
  * @param {number} moment
  */
 export function touchedAt({ blocks: { born, life } }, moment) {

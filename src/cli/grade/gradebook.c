@@ -1,4 +1,4 @@
-#include "sheet.h"
+#include "gradebook.h"
 
 #include "cli/json_output.h"
 #include "cli/message.h"
@@ -8,7 +8,7 @@
 #include <math.h>
 
 static points points_of(const submission *self) {
-  return self->reason ? (points){0} : scorecard_points(self->marks->card);
+  return self->reason ? (points){0} : scorecard_points(self->evaluated->card);
 }
 
 /* Fit for one cell of a table. */
@@ -20,8 +20,8 @@ static char *one_line(const char *text) {
 static char *note_of(const submission *self) {
   if (self->reason)
     return one_line(self->reason);
-  const char *remarks[] = {self->marks->remark, self->remark,
-                           self->marks->is_noisy ? "timed on a noisy machine" : NULL};
+  const char *remarks[] = {self->evaluated->remark, self->remark,
+                           self->evaluated->is_noisy ? "timed on a noisy machine" : NULL};
   g_autoptr(GString) text = g_string_new(NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
     if (remarks[i])
@@ -35,7 +35,7 @@ static char *overfit_text(const submission *self) {
                                               : g_strdup_printf("%.1f", 100 * self->overfit);
 }
 
-void sheet_table(const GPtrArray *roster, FILE *stream) {
+void gradebook_table(const GPtrArray *roster, FILE *stream) {
   int width = (int)strlen("submission");
   for (unsigned i = 0; i < roster->len; i++)
     width = MAX(width, text_width(((const submission *)roster->pdata[i])->name));
@@ -68,7 +68,7 @@ static void write_text_cell(const char *text, const char *separator, FILE *strea
   fprintf(stream, "\"%s\"%s", cell->str, separator);
 }
 
-void sheet_csv(const GPtrArray *roster, FILE *stream) {
+void gradebook_csv(const GPtrArray *roster, FILE *stream) {
   fputs("submission,passed,points,utilization_points,throughput_points,utilization,kops,overfit,"
         "path,note\n",
         stream);
@@ -87,17 +87,17 @@ void sheet_csv(const GPtrArray *roster, FILE *stream) {
   }
 }
 
-void sheet_json(const GPtrArray *roster, FILE *stream) {
+void gradebook_json(const GPtrArray *roster, FILE *stream) {
   json_t *rows = json_array();
   for (unsigned i = 0; i < roster->len; i++) {
     const submission *each = roster->pdata[i];
     g_autofree char *note = note_of(each);
-    json_array_append_new(rows, json_pack("{so so sb sf so? so so?}", "name", json_text(each->name),
-                                          "path", json_text(each->path), "passed", !each->reason,
-                                          "points", points_of(each).total, "overfit",
-                                          each->reason ? NULL : json_real(each->overfit), "note",
-                                          json_text(note), "result",
-                                          each->reason ? NULL : report_json(each->marks->card)));
+    json_array_append_new(
+        rows, json_pack("{so so sb sf so? so so?}", "name", json_text(each->name), "path",
+                        json_text(each->path), "passed", !each->reason, "points",
+                        points_of(each).total, "overfit",
+                        each->reason ? NULL : json_real(each->overfit), "note", json_text(note),
+                        "result", each->reason ? NULL : report_json(each->evaluated->card)));
   }
   json_print(stream, JSON_ROUNDED, json_pack("{so}", "submissions", rows));
 }
@@ -108,7 +108,7 @@ static json_t *gradescope_test(const char *name, double score, double max_score,
                    max_score, "output", output);
 }
 
-void sheet_gradescope(const submission *self, const lab_rules *rules, FILE *stream) {
+void gradebook_gradescope(const submission *self, const lab_rules *rules, FILE *stream) {
   points earned = points_of(self);
   g_autofree char *note = note_of(self);
   g_autofree char *utilization = g_strdup_printf("%.1f%% of the heap", 100 * earned.utilization);

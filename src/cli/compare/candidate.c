@@ -1,4 +1,4 @@
-#include "contender.h"
+#include "candidate.h"
 
 #include "cli/message.h"
 #include "cli/paths.h"
@@ -34,7 +34,7 @@ static char *last_binding(const char *report) {
 
 /* The file whose malloc the program gets in this environment, or NULL if the loader does not say.
  * As under `ldd -r`, the loader links the program and exits without running it. */
-static char *find_server(const char *program, char **environment) {
+static char *find_provider(const char *program, char **environment) {
   g_auto(GStrv) tracing = g_environ_unsetenv(g_strdupv(environment), "LD_DEBUG_OUTPUT");
   tracing = g_environ_setenv(tracing, "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
   tracing = g_environ_setenv(tracing, "LD_WARN", "1", TRUE);
@@ -47,12 +47,12 @@ static char *find_server(const char *program, char **environment) {
   return last_binding(report);
 }
 
-static void contender_free(void *pointer) {
-  contender *self = pointer;
+static void candidate_free(void *pointer) {
+  candidate *self = pointer;
   g_free(self->name);
   g_free(self->library);
   g_strfreev(self->environment);
-  for (measure each = 0; each < MEASURE_COUNT; each++)
+  for (metric each = 0; each < METRIC_COUNT; each++)
     g_array_unref(self->samples[each]);
   g_free(self);
 }
@@ -62,47 +62,47 @@ static bool same_file_name(const char *a, const char *b) {
   return g_str_equal(left, right);
 }
 
-/* Adds a contender if `library` serves the program's malloc in `environment`, which it takes. */
-static bool enter(GPtrArray *field, const char *program, const char *name, const char *library,
-                  GStrv environment) {
-  g_autofree char *server = environment ? find_server(program, environment) : NULL;
-  if (!server || !same_file_name(server, library)) {
+/* Adds a candidate if `library` serves the program's malloc in `environment`, which it takes. */
+static bool add_candidate(GPtrArray *candidates, const char *program, const char *name,
+                          const char *library, GStrv environment) {
+  g_autofree char *provider = environment ? find_provider(program, environment) : NULL;
+  if (!provider || !same_file_name(provider, library)) {
     g_strfreev(environment);
     return false;
   }
-  contender *self = g_new0(contender, 1);
+  candidate *self = g_new0(candidate, 1);
   self->name = g_utf8_make_valid(name, -1);
-  self->library = g_steal_pointer(&server);
+  self->library = g_steal_pointer(&provider);
   self->environment = environment;
-  for (measure each = 0; each < MEASURE_COUNT; each++)
+  for (metric each = 0; each < METRIC_COUNT; each++)
     self->samples[each] = g_array_new(FALSE, FALSE, sizeof(double));
-  g_ptr_array_add(field, self);
+  g_ptr_array_add(candidates, self);
   return true;
 }
 
-static bool enter_preloaded(GPtrArray *field, const char *program, const char *name,
-                            const char *library) {
-  return enter(field, program, name, library, preload_environment(library));
+static bool add_preloaded(GPtrArray *candidates, const char *program, const char *name,
+                          const char *library) {
+  return add_candidate(candidates, program, name, library, preload_environment(library));
 }
 
-static bool enter_glibc(GPtrArray *field, const char *program) {
-  if (enter(field, program, "glibc", LIBC_SO, g_get_environ()))
+static bool add_glibc(GPtrArray *candidates, const char *program) {
+  if (add_candidate(candidates, program, "glibc", LIBC_SO, g_get_environ()))
     return true;
   g_auto(GStrv) environment = g_get_environ();
-  g_autofree char *usual = find_server(program, environment);
+  g_autofree char *usual = find_provider(program, environment);
   if (!usual)
     fail("glibc's dynamic loader does not run %s", program);
-  else if (!enter_preloaded(field, program, "glibc", LIBC_SO))
+  else if (!add_preloaded(candidates, program, "glibc", LIBC_SO))
     fail("%s has a malloc of its own built in, which no library can replace", usual);
   else
     note("%s normally gets its malloc from %s; each allocator, glibc's too, is put in front of it",
          program, usual);
-  return field->len > 0;
+  return candidates->len > 0;
 }
 
-static bool enter_library(GPtrArray *field, const char *program, const char *name,
-                          const char *path) {
-  if (enter_preloaded(field, program, name, path))
+static bool add_library(GPtrArray *candidates, const char *program, const char *name,
+                        const char *path) {
+  if (add_preloaded(candidates, program, name, path))
     return true;
   fail("%s does not serve malloc when preloaded: it is not a shared library for this machine, "
        "does not export malloc, or lacks a library that it needs",
@@ -110,28 +110,28 @@ static bool enter_library(GPtrArray *field, const char *program, const char *nam
   return false;
 }
 
-static bool enter_snug(GPtrArray *field, const char *program) {
+static bool add_snug(GPtrArray *candidates, const char *program) {
   g_autofree char *library = paths_library("libsnugmalloc.so");
-  return library && enter_library(field, program, "snug", library);
+  return library && add_library(candidates, program, "snug", library);
 }
 
-static bool enter_peer(GPtrArray *field, const char *program, const struct peer *peer) {
+static bool add_peer(GPtrArray *candidates, const char *program, const struct peer *peer) {
   for (const char *const *soname = peer->sonames; *soname; soname++)
-    if (enter_preloaded(field, program, peer->name, *soname))
+    if (add_preloaded(candidates, program, peer->name, *soname))
       return true;
   return false;
 }
 
 static gboolean has_name(const void *entry, const void *name) {
-  return g_str_equal(((const contender *)entry)->name, name);
+  return g_str_equal(((const candidate *)entry)->name, name);
 }
 
-static bool is_entered(GPtrArray *field, const char *name) {
-  return g_ptr_array_find_with_equal_func(field, name, has_name, NULL);
+static bool has_candidate(GPtrArray *candidates, const char *name) {
+  return g_ptr_array_find_with_equal_func(candidates, name, has_name, NULL);
 }
 
 /* "out/libfoo.so.2" is called foo, unless that name is taken. */
-static bool enter_extra(GPtrArray *field, const char *program, const char *given) {
+static bool add_extra(GPtrArray *candidates, const char *program, const char *given) {
   if (!g_file_test(given, G_FILE_TEST_IS_REGULAR)) {
     fail("%s: %s", given, g_file_test(given, G_FILE_TEST_EXISTS) ? "not a file" : "no such file");
     return false;
@@ -142,28 +142,30 @@ static bool enter_extra(GPtrArray *field, const char *program, const char *given
   if (suffix)
     *suffix = '\0';
   const char *name = file_name + (g_str_has_prefix(file_name, "lib") ? strlen("lib") : 0);
-  return enter_library(field, program, *name && !is_entered(field, name) ? name : given, path);
+  return add_library(candidates, program, *name && !has_candidate(candidates, name) ? name : given,
+                     path);
 }
 
 static bool is_wanted(char **only, const char *name) {
   return !only || g_strv_contains((const char *const *)only, name);
 }
 
-GPtrArray *contenders_find(const char *program, char **only, char **extra) {
-  g_autoptr(GPtrArray) field = g_ptr_array_new_with_free_func(contender_free);
-  if (!enter_glibc(field, program) || (is_wanted(only, "snug") && !enter_snug(field, program)))
+GPtrArray *candidates_find(const char *program, char **only, char **extra) {
+  g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
+  if (!add_glibc(candidates, program) ||
+      (is_wanted(only, "snug") && !add_snug(candidates, program)))
     return NULL;
   for (const struct peer *peer = peers; peer < peers + G_N_ELEMENTS(peers); peer++)
-    if (is_wanted(only, peer->name) && !enter_peer(field, program, peer) && !only)
+    if (is_wanted(only, peer->name) && !add_peer(candidates, program, peer) && !only)
       note("%s is left out: it is not installed, or does not export malloc", peer->name);
   for (; only && *only; only++)
-    if (!is_entered(field, *only)) {
+    if (!has_candidate(candidates, *only)) {
       fail("'%s' is not an installed allocator; --only takes snug, mimalloc, jemalloc and tcmalloc",
            *only);
       return NULL;
     }
   for (; extra && *extra; extra++)
-    if (!enter_extra(field, program, *extra))
+    if (!add_extra(candidates, program, *extra))
       return NULL;
-  return g_steal_pointer(&field);
+  return g_steal_pointer(&candidates);
 }

@@ -1,0 +1,109 @@
+#include "mode.h"
+
+enum {
+  /* Accesses after which the probes leave a trace to the optimized build: some tens of
+   * milliseconds' worth. More finds quiet faults deeper into a long trace. */
+  WORK_LIMIT = 4000000,
+  /* A hasty mode waits a few of the kernel's ticks, plus the time that filling payloads takes. */
+  SHORT_TIMEOUT_MS = 20,
+  FILLED_BYTES_PER_MS = 100000,
+  /* A checker walks the whole heap after each op, and may print all of it. */
+  MAX_CHECKED_OPS = 500,
+};
+
+static job_answer checker_answer(const solution *subject) {
+  if (!subject->checker_type)
+    return ANSWER_NONE;
+  if (g_str_equal(subject->checker_type, "void"))
+    return ANSWER_VOID;
+  return g_str_equal(subject->checker_type, "int") ? ANSWER_INT : ANSWER_BOOL;
+}
+
+job_request mode_request(check_mode self, const trace *source) {
+  job_request request = trial_request(self.subject, source);
+  if (self.heap_limit)
+    request.heap_limit = self.heap_limit;
+  if (self.has_short_timeout)
+    request.call_timeout_ms = (uint32_t)MIN(
+        request.call_timeout_ms, SHORT_TIMEOUT_MS + source->peak_bytes / FILLED_BYTES_PER_MS);
+  request.keeps_steps = true;
+  request.keeps_output = self.kind == MODE_CHECKER;
+  request.is_probed = self.kind != MODE_OPTIMIZED;
+  request.work_limit = request.is_probed ? WORK_LIMIT : 0;
+  request.rounds = self.kind == MODE_RESTARTED ? 2 : 1;
+  request.forbids_overread = self.kind == MODE_OVERREAD;
+  request.checker_answer = self.kind == MODE_CHECKER ? checker_answer(self.subject) : ANSWER_NONE;
+  return request;
+}
+
+bool mode_applies(check_mode self, const trial *probed) {
+  switch (self.kind) {
+  case MODE_UNWRITTEN:
+    return probed->outcome.unwritten_reads > 0;
+  case MODE_RESTARTED:
+    return probed->outcome.verdict == VERDICT_PASSED;
+  case MODE_OVERREAD:
+    return probed->outcome.overreads > 0;
+  case MODE_CHECKER:
+    return self.subject->checker_type && probed->source->op_count <= MAX_CHECKED_OPS;
+  default:
+    return true;
+  }
+}
+
+/* Repeats as much of `plain` as it did, with its first `count` reads of unwritten memory poisoned.
+ * Returns NULL if the result is the same. */
+static trial *run_poisoned(check_mode self, const trial *plain, uint64_t count) {
+  trace part = *plain->source;
+  part.op_count = MIN(part.op_count, plain->step_count + trial_has_fault(plain));
+  job_request request = mode_request(self, &part);
+  request.work_limit = 0;
+  request.poisoned_reads = count;
+  g_autoptr(trial) poisoned = trial_new(self.subject, &part, request);
+  poisoned->source = plain->source;
+  bool is_same = trial_has_fault(poisoned) == trial_has_fault(plain) &&
+                 poisoned->outcome.digest == plain->outcome.digest;
+  return is_same ? NULL : g_steal_pointer(&poisoned);
+}
+
+trial *mode_find_decisive_read(check_mode self, const trial *plain) {
+  self.kind = MODE_UNWRITTEN;
+  uint64_t harmless = 0, harmful = plain->outcome.unwritten_reads;
+  g_autoptr(trial) found = harmful ? run_poisoned(self, plain, harmful) : NULL;
+  /* A solution that consults the clock differs from itself, whatever it reads. */
+  g_autoptr(trial) control = found ? run_poisoned(self, plain, 0) : NULL;
+  if (!found || control)
+    return NULL;
+  while (harmful - harmless > 1) {
+    uint64_t middle = harmless + (harmful - harmless) / 2;
+    trial *poisoned = run_poisoned(self, plain, middle);
+    if (poisoned) {
+      trial_free(found);
+      found = poisoned;
+    }
+    *(poisoned ? &harmful : &harmless) = middle;
+  }
+  job_outcome *outcome = &found->outcome;
+  if (!outcome->culprit.number)
+    return NULL;
+  /* What the poisoned run went on to do is beside the point. */
+  *outcome = (job_outcome){.verdict = VERDICT_UNWRITTEN_READ,
+                           .round = 1,
+                           .op = outcome->culprit.op,
+                           .heap_size = outcome->culprit_heap_size,
+                           .culprit = outcome->culprit,
+                           .culprit_stack = outcome->culprit_stack};
+  found->step_count = outcome->op == JOB_INIT ? 0 : MIN(found->step_count, outcome->op);
+  return g_steal_pointer(&found);
+}
+
+trial *mode_examine(check_mode self, const trace *source) {
+  trial *plain = trial_new(self.subject, source, mode_request(self, source));
+  trial *read = self.kind == MODE_UNWRITTEN && !trial_has_fault(plain)
+                    ? mode_find_decisive_read(self, plain)
+                    : NULL;
+  if (!read)
+    return plain;
+  trial_free(plain);
+  return read;
+}
