@@ -5,7 +5,7 @@
  * the smallest buffer in which it completes is searched for. Prints the median over the traces. */
 #include "tlsf_adapter.h"
 
-#include "lab/memlib.h"
+#include "trace/memlib.h"
 #include "trace/read.h"
 #include "trace/region_allocator.h"
 #include "trace/replay.h"

@@ -3,8 +3,8 @@
  * best time in seconds, and the utilization, which is 0 for glibc. */
 #include "tlsf_adapter.h"
 
-#include "lab/memlib.h"
 #include "trace/libc_allocator.h"
+#include "trace/memlib.h"
 #include "trace/read.h"
 #include "trace/region_allocator.h"
 #include "trace/replay.h"

@@ -1,6 +1,6 @@
 #include "tlsf_adapter.h"
 
-#include "lab/memlib.h"
+#include "trace/memlib.h"
 
 #include <glib.h>
 

@@ -62,7 +62,7 @@ endfunction()
 
 # Sets `sources` and `preamble` for an mm.c.
 macro(plan_solution)
-  if(NOT EXISTS ${root}/src/lab/mm_${DRIVER}.c)
+  if(NOT EXISTS ${root}/src/lab/adapters/mm_${DRIVER}.c)
     message(FATAL_ERROR "Unknown driver '${DRIVER}'; choose from classic, 2012, modern")
   endif()
   set(preamble "")
@@ -92,7 +92,7 @@ macro(plan_solution)
     string(APPEND sum "${term}")
   endforeach()
   string(APPEND preamble "#define MM_SETTINGS (${sum})\n\n${public_header}")
-  list(APPEND sources ${root}/src/lab/mm_${DRIVER}.c)
+  list(APPEND sources ${root}/src/lab/adapters/mm_${DRIVER}.c)
 endmacro()
 
 if(NOT OUTPUT)

@@ -1,5 +1,5 @@
 # The region heap as single files: snug.c and snug.h for firmware, and an mm.c for each lab driver.
-file(GLOB_RECURSE single_file_sources CONFIGURE_DEPENDS src/heap/*.[ch] src/lab/*.[ch])
+file(GLOB_RECURSE single_file_sources CONFIGURE_DEPENDS src/heap/*.[ch] src/lab/adapters/*.[ch])
 set(amalgamate ${CMAKE_CURRENT_LIST_DIR}/amalgamate.cmake)
 
 # single_file(DRIVER file...): DRIVER is empty for the library.

@@ -1,4 +1,5 @@
-# One folder per layer or subcommand. Tests labelled "slow" run only under `make test-all`.
+# The folders mirror those of src/, and the rest test how snug is built and shipped.
+# Tests labelled "slow" run only under `make test-all`.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 

@@ -1,25 +1,20 @@
 /* snug check: finds and explains the bug in a user's mm.c. */
-#include "check/cases.h"
-#include "check/explain.h"
-#include "check/listing.h"
-#include "check/search.h"
-#include "check/symbols.h"
-#include "check/waste.h"
 #include "command.h"
-#include "heap_limit.h"
-#include "mdriver.h"
-#include "message.h"
-#include "option.h"
-#include "output.h"
-#include "solution/simplify.h"
-#include "solution/verdict.h"
-#include "text.h"
-#include "traces.h"
+#include "options/lab.h"
+#include "options/mdriver.h"
+#include "options/output.h"
+#include "options/value.h"
 
-#include "trace/shell_word.h"
-#include "trace/write.h"
-
-#include <signal.h>
+#include "io/message.h"
+#include "io/text.h"
+#include "lab/check/cases.h"
+#include "lab/check/debugger.h"
+#include "lab/check/explain.h"
+#include "lab/check/reproducer.h"
+#include "lab/check/search.h"
+#include "lab/check/waste.h"
+#include "lab/solution/simplify.h"
+#include "lab/solution/verdict.h"
 
 static gboolean uses_gdb;
 
@@ -27,99 +22,6 @@ static const GOptionEntry options[] = {
     {"gdb", 0, 0, G_OPTION_ARG_NONE, &uses_gdb, "Start gdb, stopped just before the fault", NULL},
     G_OPTION_ENTRY_NULL,
 };
-
-/* For the stock driver, unless the fault needs a call that such a file cannot hold. */
-static char *reproducer_text(const finding *found, bool *suits_driver) {
-  char *text;
-  size_t size;
-  FILE *stream = open_memstream(&text, &size);
-  *suits_driver = !trace_write_for_driver(found->reproducer, found->mode.subject->rules, stream);
-  if (!*suits_driver) {
-    rewind(stream);
-    trace_write(found->reproducer, NULL, stream);
-  }
-  fclose(stream);
-  text[size] = '\0';
-  return text;
-}
-
-/* The first of mm-fault.rep, mm-fault-2.rep... that is free, or that holds this very text. */
-static char *reproducer_path(const char *text, bool *is_written) {
-  for (unsigned number = 1;; number++) {
-    g_autofree char *path =
-        number == 1 ? g_strdup("mm-fault.rep") : g_strdup_printf("mm-fault-%u.rep", number);
-    g_autofree char *contents = NULL;
-    *is_written = g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-                  g_file_get_contents(path, &contents, NULL, NULL) && g_str_equal(contents, text);
-    if (*is_written || output_force || !g_file_test(path, G_FILE_TEST_EXISTS))
-      return g_steal_pointer(&path);
-  }
-}
-
-static void print_word(const char *word) {
-  g_autofree char *quoted = shell_word(word);
-  printf(" %s%s", word[0] == '-' ? "./" : "", quoted);
-}
-
-static void print_gdb_command(const finding *found, const char *path) {
-  const solution *subject = found->mode.subject;
-  printf("To stop in gdb just before the fault:\n  snug check --gdb");
-  if (found->bits == 32 || found->passes_at_32_bits)
-    printf(" --bits %u", found->bits);
-  if (rules_option)
-    printf(" --rules %s", rules_option->name);
-  if (found->mode.heap_limit < subject->rules->heap_limit)
-    printf(" --heap-limit %" G_GUINT64_FORMAT, found->mode.heap_limit);
-  print_word(subject->path);
-  print_word(path);
-  putchar('\n');
-}
-
-/* `named` is the file of -o, or NULL. The diagnosis stands even if nothing can be written. */
-static void save_reproducer(const finding *found, output *named) {
-  bool suits_driver, is_written = false;
-  g_autofree char *text = reproducer_text(found, &suits_driver);
-  g_autofree char *path = named ? g_strdup(output_path) : reproducer_path(text, &is_written);
-  putchar('\n');
-  fflush(stdout);
-  g_autoptr(output) own = named || is_written ? NULL : output_open(path);
-  output *file = named ? named : own;
-  if (!is_written && !(file && fputs(text, file->stream) >= 0 && output_commit(file)))
-    return;
-  printf("The trace is in %s%s.\n", path,
-         suits_driver ? ", which your course's driver reads too"
-                      : ", in snug's own format, since not every driver can make its calls");
-  print_gdb_command(found, path);
-}
-
-/* Stops before the access that is to blame, or else at the start of the failing call. */
-static int debug(const finding *found) {
-  const trial *failure = found->failure;
-  const job_outcome *outcome = &failure->outcome;
-  bool is_crash = outcome->verdict == VERDICT_CRASHED;
-  job_request request = failure->request;
-  request.keeps_output = false;
-  request.call_timeout_ms = UINT32_MAX;
-  request.pause_access = is_crash ? 0 : outcome->culprit.number;
-  request.pause_call = is_crash || request.pause_access ? 0 : outcome->calls;
-
-  g_autoptr(symbols) names = symbols_open(found->mode.subject, failure);
-  g_autofree char *aim =
-      request.pause_access
-          ? g_strconcat("frame function ", symbols_function(names, outcome->culprit.place), NULL)
-          : g_strconcat("tbreak ",
-                        outcome->in_checker ? "mm_checkheap"
-                                            : listing_function(found->reproducer, outcome->op),
-                        NULL);
-  /* gdb stops at a crash by itself, before the instruction has any effect. */
-  const char *commands[] = {"break runner_pause", "run", is_crash ? NULL : aim,
-                            request.pause_call ? "continue" : NULL, NULL};
-  g_autofree char *text = verdict_text(failure);
-  note("%s", text);
-  signal(SIGINT, SIG_IGN); /* Ctrl-C is gdb's now */
-  g_autoptr(trial) session = trial_debug(found->mode.subject, found->reproducer, request, commands);
-  return trial_never_ran(session) ? fail("%s", session->output) : STATUS_FAULT;
-}
 
 static void print_remarks(const search_result *result) {
   for (unsigned i = 0; i < result->remarks->len; i++) {
@@ -133,12 +35,12 @@ static int report(const search_result *result, search_plan plan, output *named) 
   if (result->obstacle)
     return verdict_report_not_run(result->obstacle, subject);
   if (result->found && uses_gdb)
-    return debug(result->found);
+    return debugger_start(result->found);
   text_print_padded(stdout, subject->path, 0);
   printf(" under the %s rules, as a %u-bit program\n\n", subject->rules->name, subject->bits);
   if (result->found) {
     explain(result->found);
-    save_reproducer(result->found, named);
+    reproducer_save(result->found, named, output_flags());
     return STATUS_FAULT;
   }
   printf("%sNo fault found%s in %u %s and %u corner cases and random traces.\n",
@@ -151,10 +53,10 @@ static int report(const search_result *result, search_plan plan, output *named) 
 
 static int run(char **operands) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(solution) subject = solution_open(operands[0], &error);
+  g_autoptr(solution) subject = solution_open(operands[0], &lab_options, &error);
   if (!subject)
     return fail("%s", error->message);
-  g_autoptr(output) named = output_path ? output_open(output_path) : NULL;
+  g_autoptr(output) named = output_path ? output_open(output_path, output_flags()) : NULL;
   g_autoptr(GPtrArray) workloads =
       named || !output_path ? mdriver_traces(operands + 1, subject->rules) : NULL;
   if (!workloads)

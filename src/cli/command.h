@@ -2,14 +2,10 @@
 #ifndef SNUG_CLI_COMMAND_H
 #define SNUG_CLI_COMMAND_H
 
+#include "io/status.h"
+
 #include <glib.h>
 #include <stdbool.h>
-
-enum exit_status {
-  STATUS_OK = 0,
-  STATUS_FAULT = 1, /* the allocator under test is at fault */
-  STATUS_USAGE = 2, /* bad usage or input */
-};
 
 enum { MAX_OPTION_LISTS = 10 };
 

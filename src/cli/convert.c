@@ -1,9 +1,10 @@
 /* snug convert: rewrites a trace for a stock driver. */
 #include "command.h"
-#include "message.h"
-#include "output.h"
-#include "traces.h"
+#include "options/lab.h"
+#include "options/output.h"
 
+#include "io/message.h"
+#include "trace/load.h"
 #include "trace/write.h"
 
 static bool allocates(const trace *source) {
@@ -21,19 +22,18 @@ static void note_losses(const trace *source, const lab_rules *rules, size_t chan
 }
 
 static int run(char **operands) {
-  if (!rules_option)
+  if (!lab_options.rules)
     return fail_usage("say which driver to write for: --rules classic, 2012 or modern");
-  g_autoptr(output) file = output_open(output_path);
+  g_autoptr(output) file = output_open(output_path, output_flags() | OUTPUT_MAY_BE_INPUT);
   g_autoptr(trace) source = file ? traces_load_one(operands[0]) : NULL;
   if (!source)
     return STATUS_USAGE;
-  output_protect(NULL); /* a trace may be converted in place */
   if (!allocates(source))
     return fail("%s allocates nothing, and no stock driver reads such a trace", source->path);
-  size_t changed = trace_write_for_driver(source, rules_option, file->stream);
+  size_t changed = trace_write_for_driver(source, lab_options.rules, file->stream);
   if (!output_commit(file))
     return STATUS_USAGE;
-  note_losses(source, rules_option, changed);
+  note_losses(source, lab_options.rules, changed);
   return STATUS_OK;
 }
 

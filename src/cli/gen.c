@@ -1,10 +1,10 @@
 /* snug gen: makes a synthetic trace from a seed. */
 #include "command.h"
-#include "message.h"
-#include "option.h"
-#include "output.h"
-#include "traces.h"
+#include "options/lab.h"
+#include "options/output.h"
+#include "options/value.h"
 
+#include "io/message.h"
 #include "trace/generate.h"
 #include "trace/write.h"
 
@@ -31,14 +31,14 @@ static int run(char **operands) {
   const trace_workload *workload = trace_workload_named(operands[0]);
   if (!workload)
     return fail_on_workload(operands[0]);
-  g_autoptr(output) file = output_open(output_path);
+  g_autoptr(output) file = output_open(output_path, output_flags());
   if (!file)
     return STATUS_USAGE;
   g_autoptr(trace) made = trace_generate(workload, (uint32_t)seed_option, op_count);
   g_autofree char *recipe = g_strdup_printf("snug gen %s --seed %u --ops %zu", workload->name,
                                             (unsigned)seed_option, made->op_count);
-  if (rules_option)
-    trace_write_for_driver(made, rules_option, file->stream);
+  if (lab_options.rules)
+    trace_write_for_driver(made, lab_options.rules, file->stream);
   else
     trace_write(made, recipe, file->stream);
   return output_commit(file) ? STATUS_OK : STATUS_USAGE;

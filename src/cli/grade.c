@@ -1,28 +1,23 @@
 /* snug grade: scores every submission of a class. */
 #include "command.h"
-#include "grade/gradebook.h"
-#include "grade/overfit.h"
-#include "heap_limit.h"
-#include "json_output.h"
-#include "mdriver.h"
-#include "message.h"
-#include "option.h"
-#include "output.h"
-#include "solution/simplify.h"
-#include "solution/verdict.h"
-#include "traces.h"
+#include "options/lab.h"
+#include "options/mdriver.h"
+#include "options/output.h"
+#include "options/value.h"
+
+#include "io/message.h"
+#include "lab/grade/gradebook.h"
+#include "lab/grade/grading.h"
+#include "lab/solution/simplify.h"
 
 #include <errno.h>
-
-/* Each job may hold a heap of 100 MiB, and needs entries in the tables of cleanup.c. */
-enum { MAX_JOBS = 256 };
 
 static gboolean as_csv, for_gradescope;
 static guint64 job_count;
 
 static gboolean parse_jobs(const char *option, const char *value, void *data, GError **error) {
   (void)data;
-  return option_number(option, value, 1, MAX_JOBS, &job_count, error);
+  return option_number(option, value, 1, GRADING_MAX_JOBS, &job_count, error);
 }
 
 static const GOptionEntry options[] = {
@@ -33,60 +28,6 @@ static const GOptionEntry options[] = {
      "Submissions to verify at once (default: one for each core)", "N"},
     G_OPTION_ENTRY_NULL,
 };
-
-typedef struct exam {
-  const GPtrArray *traces, *scaled;
-  GAsyncQueue *finished;
-} exam;
-
-static void verify(void *item, void *data) {
-  submission *self = item;
-  const exam *set = data;
-  if (self->subject) {
-    self->evaluated = evaluation_verify(self->subject, set->traces, false);
-    self->reason = g_strdup(evaluation_fault(self->evaluated));
-  }
-  if (!self->reason)
-    overfit_measure(self, set->scaled);
-  g_async_queue_push(set->finished, self);
-}
-
-static void verify_all(const GPtrArray *roster, const GPtrArray *traces) {
-  g_autoptr(GPtrArray) scaled = overfit_traces(traces);
-  g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-  exam set = {traces, scaled, finished};
-  int threads = (int)(job_count ? job_count : MIN(g_get_num_processors(), MAX_JOBS));
-  GThreadPool *pool = g_thread_pool_new(verify, &set, threads, FALSE, NULL);
-  for (unsigned i = 0; i < roster->len; i++)
-    g_thread_pool_push(pool, roster->pdata[i], NULL);
-  for (unsigned i = 0; i < roster->len; i++) {
-    progress("verified %u of %u", i, roster->len);
-    g_async_queue_pop(finished);
-  }
-  g_thread_pool_free(pool, FALSE, TRUE);
-}
-
-/* One at a time. Returns false, having said why, if snug could not run one: that is no grade. */
-static bool time_all(const GPtrArray *roster) {
-  unsigned noisy = 0;
-  for (unsigned i = 0; i < roster->len; i++) {
-    submission *each = roster->pdata[i];
-    if (each->evaluated && each->evaluated->loading->outcome.verdict == VERDICT_NO_RUNNER) {
-      verdict_report_not_run(each->evaluated->loading, each->subject);
-      return false;
-    }
-    if (each->reason || !each->evaluated)
-      continue;
-    progress("timed %u of %u", i, roster->len);
-    evaluation_time(each->evaluated, each->subject);
-    each->reason = g_strdup(evaluation_fault(each->evaluated));
-    noisy += each->evaluated->is_noisy;
-  }
-  progress_end();
-  if (noisy)
-    note("the machine was too noisy for repeatable points on %u of %u", noisy, roster->len);
-  return true;
-}
 
 static char *results_path(const submission *each) {
   return g_build_filename(output_path, each->name, "results.json", NULL);
@@ -99,7 +40,7 @@ static bool write_results(const GPtrArray *roster, const lab_rules *rules) {
     g_autofree char *path = results_path(roster->pdata[i]), *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
       return !fail("cannot make %s: %s", folder, g_strerror(errno));
-    g_autoptr(output) file = output_open(path);
+    g_autoptr(output) file = output_open(path, output_flags());
     if (file && rules)
       gradebook_gradescope(roster->pdata[i], rules, file->stream);
     if (!file || (rules && !output_commit(file)))
@@ -122,18 +63,12 @@ static bool write_gradebook(const GPtrArray *roster, const lab_rules *rules, out
 
 /* `file` is NULL for a folder of results for Gradescope. */
 static int grade(const GPtrArray *roster, output *file) {
-  const lab_rules *rules = roster_rules(roster);
+  const lab_rules *rules = lab_options.rules ? lab_options.rules : roster_rules(roster);
   g_autoptr(GPtrArray) traces = mdriver_traces((char *[]){NULL}, rules);
   if (!traces)
     return STATUS_USAGE;
   simplify_traces(traces, rules);
-  for (unsigned i = 0; i < roster->len; i++) {
-    solution *subject = ((submission *)roster->pdata[i])->subject;
-    if (subject)
-      subject->rules = rules;
-  }
-  verify_all(roster, traces);
-  if (!time_all(roster) ||
+  if (!grading_run(roster, traces, rules, (unsigned)job_count) ||
       !(file ? write_gradebook(roster, rules, file) : write_results(roster, rules)))
     return STATUS_USAGE;
   unsigned passed = 0;
@@ -154,7 +89,7 @@ static int run(char **operands) {
     as_csv = g_str_has_suffix(output_path, ".csv");
     json_option = g_str_has_suffix(output_path, ".json");
   }
-  g_autoptr(GPtrArray) roster = roster_find(operands);
+  g_autoptr(GPtrArray) roster = roster_find(operands, &lab_options);
   if (!roster)
     return STATUS_USAGE;
   if (for_gradescope && roster->len > 1) {
@@ -163,7 +98,7 @@ static int run(char **operands) {
                         roster->len);
     return write_results(roster, NULL) ? grade(roster, NULL) : STATUS_USAGE;
   }
-  g_autoptr(output) file = output_open(output_path);
+  g_autoptr(output) file = output_open(output_path, output_flags());
   return file ? grade(roster, file) : STATUS_USAGE;
 }
 

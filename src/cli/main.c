@@ -1,7 +1,8 @@
 /* Finds the subcommand, parses its options and runs it. */
-#include "cleanup.h"
 #include "command.h"
-#include "message.h"
+
+#include "io/cleanup.h"
+#include "io/message.h"
 
 #include <errno.h>
 #include <locale.h>

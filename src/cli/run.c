@@ -1,8 +1,9 @@
 /* snug run: becomes a program, with the drop-in as its malloc. */
 #include "command.h"
-#include "message.h"
-#include "paths.h"
-#include "preload.h"
+
+#include "io/message.h"
+#include "io/paths.h"
+#include "profile/preload.h"
 
 #include <errno.h>
 #include <unistd.h>

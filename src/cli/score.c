@@ -1,57 +1,28 @@
 /* snug score: correctness, utilization, throughput and points. */
 #include "command.h"
-#include "heap_limit.h"
-#include "json_output.h"
-#include "mdriver.h"
-#include "message.h"
-#include "report.h"
-#include "solution/evaluation.h"
-#include "solution/simplify.h"
-#include "solution/verdict.h"
-#include "strategies.h"
-#include "traces.h"
+#include "options/lab.h"
+#include "options/mdriver.h"
+#include "options/output.h"
+#include "options/strategy.h"
 
-#include "lab/memlib.h"
-#include "trace/fault.h"
-#include "trace/region_allocator.h"
-
-/* Returns false, having said why, if snug itself lacks the memory. */
-static bool measure(trace_result *result, const allocator *subject, const lab_rules *rules) {
-  const trace *source = result->source;
-  if (!heap_limit_open(source, heap_limit_for_strategy(source, rules)))
-    return false;
-  replay_fault fault = replay_verify(source, subject, rules->alignment);
-  result->heap_bytes = mem_heapsize();
-  if (fault.kind == REPLAY_OK)
-    result->seconds = timing_measure(source, subject, TIMING_BUDGET_SECONDS);
-  else
-    result->fault = fault_text(source, &fault);
-  if (fault.kind == REPLAY_OUT_OF_MEMORY)
-    fail("%s", result->fault);
-  return fault.kind != REPLAY_OUT_OF_MEMORY;
-}
-
-static scorecard *score_strategy(strategy_choice choice, const GPtrArray *traces,
-                                 const lab_rules *rules) {
-  choice.config.alignment = rules->alignment;
-  allocator subject = region_allocator(&choice.config);
-  g_autoptr(scorecard) card = scorecard_new(choice.name, traces, rules);
-  if (choice.config.settings)
-    card->settings = strategies_settings_text();
-  for (size_t i = 0; i < card->count; i++) {
-    progress("%s: trace %zu of %zu", choice.name, i + 1, card->count);
-    if (!measure(&card->results[i], &subject, rules))
-      return NULL;
-  }
-  return g_steal_pointer(&card);
-}
+#include "io/json.h"
+#include "io/message.h"
+#include "lab/score/evaluation.h"
+#include "lab/score/report.h"
+#include "lab/score/strategy.h"
+#include "lab/solution/simplify.h"
+#include "lab/solution/verdict.h"
+#include "trace/load.h"
 
 static bool score_strategies(GPtrArray *cards, const GArray *choices, const GPtrArray *traces,
                              const lab_rules *rules) {
   for (unsigned i = 0; i < choices->len; i++) {
-    scorecard *card = score_strategy(g_array_index(choices, strategy_choice, i), traces, rules);
+    strategy_choice choice = g_array_index(choices, strategy_choice, i);
+    scorecard *card = strategy_score(choice, traces, rules, &lab_options);
     if (!card)
       return false;
+    if (choice.config.settings)
+      card->settings = strategies_settings_text();
     g_ptr_array_add(cards, card);
   }
   return true;
@@ -107,7 +78,7 @@ static int score(evaluation *evaluated, const GArray *choices, const GPtrArray *
 
 static int score_solution(char **operands, const GArray *choices) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(solution) subject = solution_open(mm_option, &error);
+  g_autoptr(solution) subject = solution_open(mm_option, &lab_options, &error);
   if (!subject)
     return fail("%s", error->message);
   g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
@@ -140,8 +111,9 @@ static int run(char **operands) {
   if (mm_option)
     return score_solution(operands, strategies_requested() ? choices : NULL);
   g_autoptr(GPtrArray) traces =
-      mdriver_traces(operands, rules_option ? rules_option : &rules_table[RULES_CLASSIC]);
-  return traces ? score(NULL, choices, traces, traces_rules(traces)) : STATUS_USAGE;
+      mdriver_traces(operands, lab_options.rules ? lab_options.rules : &rules_table[RULES_CLASSIC]);
+  return traces ? score(NULL, choices, traces, traces_rules(traces, lab_options.rules))
+                : STATUS_USAGE;
 }
 
 const command score_command = {

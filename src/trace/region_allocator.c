@@ -1,6 +1,6 @@
 #include "region_allocator.h"
 
-#include "lab/memlib.h"
+#include "memlib.h"
 
 static void *grow_in_memlib(void *context, size_t bytes) {
   (void)context;

@@ -1,6 +1,6 @@
 #include "replay.h"
 
-#include "../lab/memlib.h"
+#include "memlib.h"
 
 #include <stdlib.h>
 

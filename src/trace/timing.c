@@ -1,6 +1,6 @@
 #include "timing.h"
 
-#include "../lab/memlib.h"
+#include "memlib.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 /* Compiles one with its driver's flags, against the project's stand-ins for the
  * driver's headers. */
 #define COMPILE                                                                                    \
-  "compile() { cc -c -Wall -Wextra -Werror -O2 -I\"$SOURCE/src/lab\" "                             \
+  "compile() { cc -c -Wall -Wextra -Werror -O2 -I\"$SOURCE/src/trace\" "                           \
   "-I\"$SOURCE/src/lab/include\" \"$@\"; }\n"
 
 TEST(each_mm_c_passes_its_drivers_flags_and_checks) {

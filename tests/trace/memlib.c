@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "lab/memlib.h"
+#include "trace/memlib.h"
 
 #include <errno.h>
 

@@ -2,9 +2,9 @@
 #include "text.h"
 #include "unit.h"
 
-#include "lab/memlib.h"
 #include "trace/fault.h"
 #include "trace/generate.h"
+#include "trace/memlib.h"
 #include "trace/timing.h"
 
 typedef enum bug {

@@ -2,7 +2,7 @@ if(NOT SNUG_BUILD_COMMAND)
   return()
 endif()
 
-snug_test(view_lines SOURCES lines.c LIBRARIES snug_shell)
+snug_test(view_terminal SOURCES terminal.c LIBRARIES snug_shell)
 
 add_test(NAME view_page WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND sh -c "{ [ -d node_modules ] || npm ci; } && node tests/view/page.test.js")

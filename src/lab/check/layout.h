@@ -1,0 +1,35 @@
+/* Where the live payloads lie: all that can be known of a heap without knowing its tags. */
+#ifndef SNUG_LAB_CHECK_LAYOUT_H
+#define SNUG_LAB_CHECK_LAYOUT_H
+
+#include "lab/solution/trial.h"
+
+/* A payload, or the gap between two. */
+typedef struct layout_span {
+  int64_t start, end;
+  bool is_payload;
+  uint32_t id; /* of a payload's block */
+} layout_span;
+
+/* The spans that tile the first `heap_size` bytes after `op_count` of the trial's steps, in order.
+ * Gaps and payloads alternate, starting and ending with a gap; a gap may be empty. */
+GArray *layout_after(const trial *run, size_t op_count, uint64_t heap_size);
+
+/* The span that holds an offset, or NULL. */
+const layout_span *layout_find(const GArray *spans, int64_t offset);
+
+/* If the heap ran out although a gap had ample room for the request: that gap. Else an
+ * empty one. */
+layout_span layout_unused_gap(const trial *failure);
+
+/* Draws the spans around `focus`, with `label` beside it unless that is NULL. */
+void layout_print(const GArray *spans, int64_t focus, const char *label);
+
+/* Room for an offset as text, such as "-0x8". */
+typedef struct offset_text {
+  char text[20];
+} offset_text;
+
+offset_text layout_offset(int64_t offset);
+
+#endif

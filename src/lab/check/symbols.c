@@ -1,0 +1,85 @@
+#include "symbols.h"
+
+#include "io/text.h"
+#include "lab/solution/compile.h"
+
+#include <elfutils/libdwfl.h>
+
+struct symbols {
+  const solution *subject;
+  Dwfl *session;
+  Dwfl_Module *module;
+};
+
+/* The build holds its own debugging information, so none is looked for elsewhere. */
+static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                        const char *file, const char *link, GElf_Word checksum, char **found) {
+  (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum;
+  (void)found;
+  return -1;
+}
+
+symbols *symbols_open(solution *subject, const trial *run) {
+  static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_nothing};
+  symbols *self = g_new0(symbols, 1);
+  self->subject = subject;
+  self->session = dwfl_begin(&callbacks);
+  const char *path = compile_solution(subject, run->request.is_probed)->path;
+  self->module = dwfl_report_elf(self->session, "mm", path, -1, 0, true);
+  dwfl_report_end(self->session, NULL, NULL);
+  return self;
+}
+
+void symbols_free(symbols *self) {
+  dwfl_end(self->session);
+  g_free(self);
+}
+
+const char *symbols_function(const symbols *self, uint32_t place) {
+  const char *name = dwfl_module_addrname(self->module, place);
+  return name ? name : "?";
+}
+
+/* By walking the units: clang writes no table of their ranges, which libdw's own lookup needs. */
+static char *find_line(const symbols *self, uint32_t place, int *number) {
+  Dwarf_Addr bias;
+  for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(self->module, unit, &bias));) {
+    Dwarf_Line *line = dwarf_getsrc_die(unit, place - bias);
+    if (line && dwarf_lineno(line, number) == 0)
+      return g_path_get_basename(dwarf_linesrc(line, NULL, NULL));
+  }
+  return NULL;
+}
+
+char *symbols_place(const symbols *self, uint32_t place) {
+  int number;
+  g_autofree char *file = find_line(self, place, &number);
+  const char *function = symbols_function(self, place);
+  return file ? g_strdup_printf("%s:%d in %s", file, number, function) : g_strdup(function);
+}
+
+char *symbols_text(const symbols *self, uint32_t place) {
+  int number = 0;
+  g_autofree char *file = find_line(self, place, &number);
+  g_autofree char *own = g_path_get_basename(self->subject->path);
+  if (g_strcmp0(file, own) != 0 || number < 1 ||
+      (unsigned)number > g_strv_length(self->subject->lines))
+    return NULL;
+  const char *line = self->subject->lines[number - 1];
+  return g_strstrip(text_printable(line, strlen(line)));
+}
+
+GArray *symbols_variables(const symbols *self, const job_globals *globals) {
+  GArray *variables = g_array_new(FALSE, FALSE, sizeof(symbols_variable));
+  for (int i = 0, count = dwfl_module_getsymtab(self->module); i < count; i++) {
+    GElf_Sym symbol;
+    GElf_Addr place;
+    const char *name = dwfl_module_getsym_info(self->module, i, &symbol, &place, NULL, NULL, NULL);
+    if (!name || GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || place < globals->place ||
+        place + symbol.st_size > globals->place + globals->size)
+      continue;
+    symbols_variable variable = {name, place - globals->place, symbol.st_size};
+    g_array_append_val(variables, variable);
+  }
+  return variables;
+}

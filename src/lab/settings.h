@@ -1,0 +1,18 @@
+/* What the user has chosen about running and scoring an allocator. */
+#ifndef SNUG_LAB_SETTINGS_H
+#define SNUG_LAB_SETTINGS_H
+
+#include "trace/rules.h"
+
+#include <stdint.h>
+
+/* A member that is 0 leaves the choice to snug, except for the reference speed. */
+typedef struct lab_settings {
+  const lab_rules *rules;
+  double reference_kops; /* for the modern rules */
+  uint64_t heap_limit;
+  unsigned bits;    /* 32 or 64, for a solution */
+  unsigned seconds; /* that a solution may take for one trace */
+} lab_settings;
+
+#endif

@@ -1,0 +1,14 @@
+/* Compiles a solution, and the runner that loads it, each at most once for a kind of build. */
+#ifndef SNUG_LAB_SOLUTION_COMPILE_H
+#define SNUG_LAB_SOLUTION_COMPILE_H
+
+#include "solution.h"
+
+/* A shared object, for the solution's current `bits`. Without probes, it is optimized as its
+ * generation's Makefile has it. With them, it is not, and tells the runner of each access. */
+const solution_build *compile_solution(solution *self, bool with_probes);
+
+/* Solutions share their runners, also across threads. */
+const solution_build *compile_runner(const solution *self);
+
+#endif

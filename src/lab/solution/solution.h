@@ -1,0 +1,40 @@
+/* A user's mm.c: what can be told from its text, and the builds of it that have been made. */
+#ifndef SNUG_LAB_SOLUTION_SOLUTION_H
+#define SNUG_LAB_SOLUTION_SOLUTION_H
+
+#include "lab/runner/job.h"
+#include "lab/settings.h"
+
+#include <glib.h>
+
+/* A compiled file, or why there is none. */
+typedef struct solution_build {
+  char *path;
+  job_verdict failure; /* VERDICT_NOT_LOADED if mm.c is to blame, VERDICT_NO_RUNNER if not */
+  char *messages;      /* for a failure */
+} solution_build;
+
+typedef struct solution {
+  char *path;
+  GStrv lines;
+  const lab_settings *settings;
+  const lab_rules *generation; /* that it is written for */
+  const lab_rules *rules;      /* that it is judged by: those of --rules, or its generation's */
+  char *checker_type;          /* that mm_checkheap returns, or NULL if there is none */
+  unsigned seconds;            /* that it may take for one trace */
+  unsigned bits;               /* 64 or 32, for the next run */
+  bool may_change_bits;        /* courses build its generation for both, and --bits did not say */
+  solution_build builds[2][2]; /* by whether it has 32 bits, then by whether it has probes */
+} solution;
+
+/* Reads the file. Nothing is compiled until it is run. `settings` must outlive the solution. On
+ * failure, returns NULL with a message that names the file. */
+solution *solution_open(const char *path, const lab_settings *settings, GError **error);
+
+void solution_free(solution *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(solution, solution_free)
+
+/* From 64 bits to 32, or back. */
+void solution_change_bits(solution *self);
+
+#endif

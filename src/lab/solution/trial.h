@@ -1,0 +1,45 @@
+/* A trial is one run of a solution on one trace, in a process of its own. */
+#ifndef SNUG_LAB_SOLUTION_TRIAL_H
+#define SNUG_LAB_SOLUTION_TRIAL_H
+
+#include "solution.h"
+
+/* Where the later drivers put the heap. Solutions rely on it, taking the low half of a pointer for
+ * an offset. */
+#define TRIAL_ROUND_ADDRESS 0x800000000
+/* Has no such luck, like the classic driver's heap, and makes half of a pointer recognizable. */
+#define TRIAL_ODD_ADDRESS 0x89a000000
+
+typedef struct trial {
+  const trace *source; /* borrowed */
+  job_request request;
+  job_outcome outcome; /* its counts and indexes are in range, whatever the solution did */
+  size_t step_count;   /* the ops that were done without a fault */
+  job_step *steps;     /* one for each of those, if the request kept them */
+  char *output;        /* the last of what the solution printed, or why it could not be run */
+} trial;
+
+/* For one verified round under the solution's rules; the caller changes what it likes. */
+job_request trial_request(const solution *subject, const trace *source);
+
+/* Compiles what is missing first. Never NULL: what goes wrong is the verdict. */
+trial *trial_new(solution *subject, const trace *source, job_request request);
+
+/* The same under gdb, on the command's terminal, with the given gdb commands. */
+trial *trial_debug(solution *subject, const trace *source, job_request request,
+                   const char *const *commands);
+
+/* Every step of one round, for drawing. A fault is placed at the op that caused it, where probes
+ * find that in reasonable time. Changes the solution's bits if only the others pass. */
+trial *trial_record(solution *subject, const trace *source);
+
+void trial_free(trial *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_free)
+
+/* Whether the solution ran and did wrong. */
+bool trial_has_fault(const trial *self);
+
+/* Whether it could not be run at all, by its own fault or by snug's. */
+bool trial_never_ran(const trial *self);
+
+#endif

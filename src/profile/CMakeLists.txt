@@ -1,0 +1,3 @@
+snug_layer(profile FOLDERS compare LIBRARIES snug_trace PkgConfig::LIBDW m)
+
+add_subdirectory(recorder)

@@ -1,0 +1,23 @@
+/* The allocators that a command can be raced under, and what their runs came to. */
+#ifndef SNUG_PROFILE_COMPARE_CANDIDATE_H
+#define SNUG_PROFILE_COMPARE_CANDIDATE_H
+
+#include "measurement.h"
+
+typedef struct candidate {
+  char *name;
+  char *library;     /* the file whose malloc the command gets */
+  GStrv environment; /* that makes it so */
+
+  GArray *samples[METRIC_COUNT]; /* of doubles: one per timed run */
+  /* Against the first run under glibc. Warm-up runs count too. */
+  bool status_differs, output_differs;
+  int wait_status; /* of a run that differs, if any does */
+} candidate;
+
+/* Returns glibc, then snug and the installed peers, then the libraries in `extra`, each verified
+ * to serve the malloc of `program`. `only` names those of snug and the peers that are wanted.
+ * Either list may be NULL. On failure, prints why and returns NULL. */
+GPtrArray *candidates_find(const char *program, char **only, char **extra);
+
+#endif

@@ -1,0 +1,17 @@
+/* The result of a race, in each of its forms. `candidates` holds candidates, with glibc first. */
+#ifndef SNUG_PROFILE_COMPARE_COMPARISON_H
+#define SNUG_PROFILE_COMPARE_COMPARISON_H
+
+#include "candidate.h"
+
+#include <stdio.h>
+
+void comparison_table(FILE *stream, const GPtrArray *candidates);
+void comparison_markdown(FILE *stream, const GPtrArray *candidates);
+void comparison_json(FILE *stream, const GPtrArray *candidates, char **arguments);
+
+/* Says on standard error what makes the figures less than they seem. Returns whether the command
+ * behaved otherwise under some allocator than it steadily does under glibc. */
+bool comparison_notes(const GPtrArray *candidates);
+
+#endif

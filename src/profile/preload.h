@@ -1,0 +1,16 @@
+/* Prepares to run a program with a library in front of its malloc. On failure, each function
+ * prints why and returns NULL. */
+#ifndef SNUG_PROFILE_PRELOAD_H
+#define SNUG_PROFILE_PRELOAD_H
+
+#include <glib.h>
+
+/* The path of the program that a shell would run for `name`. Fails if the dynamic loader would
+ * preload nothing into it or into its #! interpreter: it is static, set-uid or for another machine.
+ * `verb` completes "cannot ... NAME" in that message, such as "record". */
+char *preload_find_program(const char *name, const char *verb);
+
+/* This process's environment, with `library` first in LD_PRELOAD. The path may hold spaces. */
+GStrv preload_environment(const char *library);
+
+#endif

@@ -1,0 +1,64 @@
+/* The spool: what the preloaded recorder leaves for `snug record` to turn into a trace.
+ *
+ * Each program that runs, after a fork or an exec too, makes one file in the folder that
+ * SPOOL_VARIABLE names. Its name is the process id and a count, from 0, of that id's programs.
+ *
+ *     | spool_header ...  | spool_event spool_event ... | spool_event ...
+ *     0                   SPOOL_WINDOW                  2 * SPOOL_WINDOW
+ *
+ * The recorder writes through a shared mapping. So there is no buffer to lose when the program
+ * is killed, no write to interrupt, and no descriptor for the program to close. */
+#ifndef SNUG_PROFILE_RECORDER_SPOOL_H
+#define SNUG_PROFILE_RECORDER_SPOOL_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define SPOOL_VARIABLE "SNUG_RECORD_SPOOL"
+#define SPOOL_PATH_FORMAT "%s/%d.%u"
+
+enum {
+  /* The bytes mapped at a time, a multiple of every page size: system calls per event against
+   * disk space per process. */
+  SPOOL_WINDOW = 64 * 1024,
+  /* The bytes kept of a command line. */
+  SPOOL_COMMAND = 1024
+};
+
+typedef struct spool_header {
+  _Atomic uint64_t events;     /* counted only once they are whole */
+  _Atomic int32_t pid;         /* set once the command is in place */
+  int32_t error;               /* the errno at which recording stopped early, or 0 */
+  char command[SPOOL_COMMAND]; /* arguments, each ended by a zero; the last byte is zero */
+} spool_header;
+
+typedef enum spool_kind {
+  SPOOL_MALLOC,
+  SPOOL_CALLOC,
+  SPOOL_ALIGNED,
+  SPOOL_FREE,
+  SPOOL_REALLOC_FROM, /* the old address; the next event is the SPOOL_REALLOC_TO */
+  SPOOL_REALLOC_TO,
+  SPOOL_FAILURE /* a call that gave no block and changed nothing */
+} spool_kind;
+
+/* More than any trace can hold; a program that runs on must not fill the disk. */
+#define SPOOL_MAX_EVENTS (UINT64_C(1) << 28)
+
+#define SPOOL_MAX_SIZE ((UINT64_C(1) << 55) - 1)
+
+typedef struct spool_event {
+  uint64_t address;
+  uint64_t size : 55;
+  uint64_t alignment_log2 : 6;
+  uint64_t kind : 3;
+} spool_event;
+
+enum { SPOOL_WINDOW_EVENTS = SPOOL_WINDOW / sizeof(spool_event) };
+
+static inline off_t spool_offset(uint64_t event) {
+  return SPOOL_WINDOW + (off_t)(event * sizeof(spool_event));
+}
+
+#endif

@@ -1,9 +1,0 @@
-# The command compiles the runner from these sources when it needs one, since only then is it known
-# whether the solution needs 32 bits. The target is here to hold them to the project's warnings.
-set(sources hooks.c library.c main.c probe.c watchdog.c)
-add_library(snug_runner OBJECT ${sources})
-target_compile_definitions(snug_runner PRIVATE _GNU_SOURCE)
-
-snug_data(src/runner ${sources} job.h probe.h runner.h)
-snug_data(src/trace ../trace/allocator.h ../trace/replay.c ../trace/replay.h ../trace/rules.h
-          ../trace/timing.c ../trace/timing.h ../trace/trace.h)

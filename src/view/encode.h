@@ -1,0 +1,11 @@
+/* Packs a history into the JSON that page/history.js describes and reads. */
+#ifndef SNUG_VIEW_ENCODE_H
+#define SNUG_VIEW_ENCODE_H
+
+#include "history.h"
+
+#include <jansson.h>
+
+json_t *encode_history(const heap_history *history, const lab_rules *rules);
+
+#endif
