@@ -81,6 +81,7 @@ static json_t *row_json(const char *name, sizing found) {
 
 static int size_all(const trace *source, const GArray *choices) {
   json_auto_t *rows = json_array();
+  g_autoptr(GString) left_out = g_string_new(NULL);
   bool all_found = true, all_exact = true;
   if (!json_option)
     print_heading(source);
@@ -88,6 +89,10 @@ static int size_all(const trace *source, const GArray *choices) {
     /* Unless the user gave an order, the default comes first and the slow lists last. */
     unsigned place = strategies_named() ? i : choices->len - 1 - i;
     const strategy_choice *choice = &g_array_index(choices, strategy_choice, place);
+    if (!strategies_named() && fixed_heap_is_slow(source, choice)) {
+      g_string_append_printf(left_out, "%s%s", left_out->len ? ", " : "", choice->name);
+      continue;
+    }
     progress("sizing %s", choice->name);
     sizing found = fixed_heap_size(source, choice, alignment);
     all_found &= found.smallest != 0;
@@ -103,6 +108,9 @@ static int size_all(const trace *source, const GArray *choices) {
                          "results", rows));
   else
     print_advice(all_exact);
+  if (left_out->len)
+    note("left out %s, which can take minutes on so long a trace; --strategy all includes them",
+         left_out->str);
   return all_found ? STATUS_OK : STATUS_FAULT;
 }
 
@@ -118,11 +126,13 @@ const command size_command = {
     .name = "size",
     .operands = "TRACE",
     .summary = "Find the smallest buffer in which a trace completes",
-    .details = "Without --strategy, tries them all. The implicit and explicit lists are slow on\n"
-               "traces with many live blocks. For a 32-bit build with -Os, add --no-slabs.\n\n"
-               "Examples:\n"
-               "  snug size --alignment 8 firmware.rep.gz\n"
-               "  snug size --strategy snug,tree --json firmware.rep.gz\n",
+    .details =
+        "Without --strategy, tries them all, except that a long trace with many live blocks\n"
+        "leaves out the implicit, explicit and segregated lists, which are slow on it.\n"
+        "For a 32-bit build with -Os, add --no-slabs.\n\n"
+        "Examples:\n"
+        "  snug size --alignment 8 firmware.rep.gz\n"
+        "  snug size --strategy snug,tree --json firmware.rep.gz\n",
     .options = {options, strategy_options, json_options},
     .min_operands = 1,
     .max_operands = 1,

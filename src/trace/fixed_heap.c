@@ -12,12 +12,15 @@ enum {
   /* The probes on each side of the answer share this much work, counted in blocks visited: more
    * finds rarer surprises, and takes longer. */
   PROBE_WORK = 200000000,
+  /* A replay that may visit more blocks than this is slow: more keeps the lists in the table for
+   * longer traces, and makes the user wait for them. */
+  SLOW_REPLAY_WORK = 250000000,
   /* The work of a call that walks no list. */
   CALL_WORK = 50,
   MIN_PROBES = 12,
   MAX_PROBES = 2048,
-  /* A list that is too slow for MIN_PROBES gets fewer, and sizes this fraction of the peak apart.
-   */
+  /* A list that is too slow for MIN_PROBES gets fewer. The sizes that it is tried at are then this
+   * fraction of the peak apart. */
   COARSE_PROBES = 2,
   COARSE_FRACTION = 128,
 };
@@ -79,6 +82,11 @@ static sizing_problem plan_search(fixed_heap *heap, bool is_linear) {
   };
 }
 
+bool fixed_heap_is_slow(const trace *source, const strategy_choice *choice) {
+  return choice->cost != SEARCH_FEW &&
+         (uint64_t)source->op_count * source->slot_count > SLOW_REPLAY_WORK;
+}
+
 sizing fixed_heap_size(const trace *source, const strategy_choice *choice, size_t alignment) {
   g_autofree void **blocks = g_new(void *, source->slot_count);
   fixed_heap heap = {.source = source, .config = choice->config, .blocks = blocks};
@@ -88,7 +96,7 @@ sizing fixed_heap_size(const trace *source, const strategy_choice *choice, size_
   heap.subject.start = start_fixed;
   heap.subject.settings = &heap;
 
-  sizing_problem problem = plan_search(&heap, choice->is_linear);
+  sizing_problem problem = plan_search(&heap, choice->cost == SEARCH_ALL);
   sizing found = sizing_search(&problem);
   found.is_exact &= problem.step == alignment;
   if (!found.smallest)

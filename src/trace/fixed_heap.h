@@ -6,6 +6,10 @@
 #include "strategies.h"
 #include "trace.h"
 
+/* Whether the strategy searches lists, and the trace has so many operations and live blocks that
+ * their product would set the time. The answer depends on the trace alone, not on the machine. */
+bool fixed_heap_is_slow(const trace *source, const strategy_choice *choice);
+
 /* The buffers lie in memlib, which the caller opens. The smallest is also replayed with every
  * check. If that fails, or if no size completes, prints why and returns zeros. */
 sizing fixed_heap_size(const trace *source, const strategy_choice *choice, size_t alignment);

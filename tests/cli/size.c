@@ -15,6 +15,19 @@ TEST(sizes_every_strategy_by_default) {
   assert_shell(MAKE_TRACE "snug size t | grep -c '^[a-z-]*  *[0-9][0-9]* .*%'", 0, "9\n", "");
 }
 
+/* Every request of the second half passes all the holes of the first, in any of the lists. */
+#define MAKE_LONG_TRACE                                                                            \
+  "{ seq -f 'a %g 68' 16000; seq -f 'f %g' 1 2 16000; seq -f 'a %g 100' 16001 24000; } >t;"
+
+TEST(a_long_trace_leaves_out_the_lists_unless_they_are_named) {
+  assert_shell(MAKE_LONG_TRACE "snug size t | awk '/^[a-z-]* *[0-9]+ .*%/ { print $1 }'", 0,
+               "snug\nbuddy\ntree\n",
+               "snug size: left out segregated, explicit-address, explicit-lifo, implicit-best, "
+               "implicit-next, implicit-first, which can take minutes *\n");
+  assert_shell("seq -f 'a %g 100' 16000 | snug size --strategy segregated - | grep -c ^segregated",
+               0, "1\n", "");
+}
+
 TEST(answers_for_the_default_strategy_first) {
   assert_shell(MAKE_TRACE "snug size t | awk 'NR == 4 { print $1 }'", 0, "snug\n", "");
 }
@@ -48,6 +61,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_smallest_size_is_exact_for_a_short_trace),
       cmocka_unit_test(sizes_every_strategy_by_default),
+      cmocka_unit_test(a_long_trace_leaves_out_the_lists_unless_they_are_named),
       cmocka_unit_test(answers_for_the_default_strategy_first),
       cmocka_unit_test(a_slow_list_is_sized_coarsely_and_not_called_exact),
       cmocka_unit_test(a_larger_alignment_needs_a_larger_buffer),

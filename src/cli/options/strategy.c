@@ -55,8 +55,7 @@ static bool add_named(GArray *choices, const char *name) {
   for (const named_strategy *each = strategy_table; each->name; each++) {
     const snug_strategy *strategy = each->strategy;
     unsigned settings = chosen_settings() & (strategy ? SNUG_NO_SLABS - 1 : SNUG_NO_SLABS);
-    strategy_choice choice = {
-        each->name, {.strategy = strategy, .settings = settings}, each->is_linear};
+    strategy_choice choice = {each->name, {.strategy = strategy, .settings = settings}, each->cost};
     if (g_str_equal(name, choice.name) || g_str_equal(name, "all"))
       g_array_append_val(choices, choice);
     g_string_append_printf(known, "%s, ", choice.name);
