@@ -14,7 +14,7 @@
 #define DEFAULT_LIMIT ((size_t)100 << 20)
 
 /* Address space that faults, on each side of the heap: more catches wilder pointers. The heap
- * starts at a multiple of this, so that aligned blocks fall in the same places in every run. */
+ * always starts at a multiple of this. */
 #define GUARD_SIZE ((size_t)1 << 20)
 
 /* Both guards, and room to align the start. */
@@ -26,6 +26,28 @@ static struct {
   intptr_t refused;
 } heap;
 
+/* The region heap's addresses have 32 bits, so no block is aligned to more than this. */
+#define MAX_START_ALIGNMENT ((size_t)1 << 31)
+
+static char *reserve(uintptr_t address, size_t size) {
+  return mmap((void *)address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+/* A free address that is aligned at least as strictly as any block of the heap can be, or 0 if the
+ * address space is too tight. Buddies and aligned requests then fall at the same offsets in every
+ * run, wherever the system puts the mapping. */
+static uintptr_t find_aligned_start(size_t limit) {
+  size_t alignment = GUARD_SIZE;
+  while (alignment < limit && alignment < MAX_START_ALIGNMENT)
+    alignment *= 2;
+  size_t size = limit + MAPPING_EXTRA + alignment;
+  char *range = size > alignment ? reserve(0, size) : MAP_FAILED;
+  if (range == MAP_FAILED)
+    return 0;
+  munmap(range, size);
+  return ((uintptr_t)range + GUARD_SIZE + alignment - 1) & -alignment;
+}
+
 int memlib_open(size_t limit) {
   return memlib_open_at(0, limit);
 }
@@ -36,8 +58,9 @@ int memlib_open_at(uintptr_t address, size_t limit) {
     errno = ENOMEM;
     return -1;
   }
-  char *mapping = mmap(address ? (char *)address - GUARD_SIZE : NULL, limit + MAPPING_EXTRA,
-                       PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (!address)
+    address = find_aligned_start(limit);
+  char *mapping = reserve(address ? address - GUARD_SIZE : 0, limit + MAPPING_EXTRA);
   if (mapping == MAP_FAILED)
     return -1;
   heap.mapping = mapping;

@@ -39,9 +39,9 @@ void *mem_memset(void *to, int byte, size_t count);
 
 /* snug's additions, for drivers. */
 
-/* As mem_init, for a heap of up to `limit` bytes, in place of any earlier one. It starts on a page,
- * costs memory only as it is used, and lies between pages that fault. Returns 0, or -1
- * and errno. */
+/* As mem_init, for a heap of up to `limit` bytes, in place of any earlier one. It costs memory only
+ * as it is used, and lies between pages that fault. Its start is aligned to its limit, rounded up
+ * to a power of two, if the address space allows. Returns 0, or -1 and errno. */
 int memlib_open(size_t limit);
 
 /* The same, starting at `address`, a multiple of 1 MiB, if that range is free. */

@@ -55,6 +55,17 @@ TEST(a_strategy_that_passes_the_lab_limit_gets_a_note) {
                "*Perf index*", "*buddy took a heap of * the classic driver would fail it at *");
 }
 
+/* Prints each different heap size that eight runs give. */
+#define HEAP_SIZES(strategy, ops)                                                                  \
+  "printf '" ops "' >t; for run in $(seq 8); do snug score --strategy " strategy " t; done |"      \
+  "awk '$1 == \"t\" { print $4 }' | sort -u"
+
+/* A block of 4 MiB and its tag take 8 MiB, at a multiple of that. */
+TEST(large_and_strictly_aligned_blocks_give_the_same_heap_in_every_run) {
+  assert_shell(HEAP_SIZES("buddy", "a 0 4194304\\na 1 4194304\\n"), 0, "25165824\n", "*");
+  assert_shell(HEAP_SIZES("snug", "snug-trace 1\\nm 0 100 16777216\\n"), 0, "16777???\n", "*");
+}
+
 TEST(all_is_a_ladder_from_the_simplest_strategy_to_snug) {
   assert_shell("snug gen phases --ops 500 | snug score --strategy all --textbook - |"
                "awk 'NR == 2 { print } NR > 4 { printf \"%s \", $1 }'",
@@ -116,6 +127,7 @@ int main(void) {
       cmocka_unit_test(json_takes_any_file_name),
       cmocka_unit_test(a_trace_past_the_lab_limit_is_scored),
       cmocka_unit_test(a_strategy_that_passes_the_lab_limit_gets_a_note),
+      cmocka_unit_test(large_and_strictly_aligned_blocks_give_the_same_heap_in_every_run),
       cmocka_unit_test(all_is_a_ladder_from_the_simplest_strategy_to_snug),
       cmocka_unit_test(each_setting_reaches_the_heap),
       cmocka_unit_test(running_out_of_heap_is_the_allocators_fault),

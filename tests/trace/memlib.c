@@ -18,6 +18,14 @@ TEST(grows_up_to_its_limit_and_never_shrinks) {
   assert_int_equal(mem_heapsize(), 100);
 }
 
+TEST(starts_at_a_multiple_of_any_block_that_fits) {
+  for (size_t size = 1 << 20; size <= 1 << 30; size *= 2) {
+    assert_int_equal(memlib_open(size / 4 * 3), 0);
+    assert_int_equal((uintptr_t)mem_heap_lo() % size, 0);
+  }
+  mem_deinit();
+}
+
 TEST(a_reset_empties_the_heap_and_keeps_its_bytes) {
   mem_init(false);
   char *start = mem_memset(mem_sbrk(8), 7, 8);
@@ -45,6 +53,7 @@ TEST(refuses_a_limit_that_cannot_be_mapped) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(grows_up_to_its_limit_and_never_shrinks),
+      cmocka_unit_test(starts_at_a_multiple_of_any_block_that_fits),
       cmocka_unit_test(a_reset_empties_the_heap_and_keeps_its_bytes),
       cmocka_unit_test(reads_and_writes_only_the_length_given),
       cmocka_unit_test(refuses_a_limit_that_cannot_be_mapped),
