@@ -1,5 +1,6 @@
 /* Finds the subcommand, parses its options and runs it. */
 #include "command.h"
+#include "options/attached.h"
 
 #include "io/cleanup.h"
 #include "io/message.h"
@@ -42,24 +43,26 @@ static GOptionContext *new_option_context(const command *chosen) {
 /* GLib leaves the "--" in place if an operand after it starts with a dash. */
 static void remove_separator(char **operands, bool only_first) {
   for (; *operands; operands++) {
-    if (strcmp(*operands, "--") == 0)
-      memmove(operands, operands + 1, g_strv_length(operands) * sizeof *operands);
-    else if (!only_first)
-      continue;
-    return;
+    if (strcmp(*operands, "--") == 0) {
+      g_free(*operands);
+      memmove(operands, operands + 1, (g_strv_length(operands + 1) + 1) * sizeof *operands);
+      return;
+    }
+    if (only_first)
+      return;
   }
 }
 
-static int invoke(const command *chosen, int argc, char **argv) {
+static int invoke(const command *chosen, char **given) {
   g_autofree char *name = g_strconcat("snug ", chosen->name, NULL);
   g_set_prgname(name);
   g_autoptr(GOptionContext) context = new_option_context(chosen);
   g_autoptr(GError) error = NULL;
-  if (!g_option_context_parse(context, &argc, &argv, &error))
+  g_auto(GStrv) words = detach_values(chosen, given);
+  if (!g_option_context_parse_strv(context, &words, &error))
     return fail_usage("%s", error->message);
 
-  argv[argc] = NULL;
-  char **operands = argv + 1;
+  char **operands = words + 1;
   remove_separator(operands, chosen->takes_program);
   unsigned count = g_strv_length(operands);
   if (count < chosen->min_operands)
@@ -86,8 +89,8 @@ static int dispatch(int argc, char **argv) {
   const char *name = argv[wants_help ? 2 : 1];
   for (const command *const *each = commands; *each; each++)
     if (strcmp(name, (*each)->name) == 0)
-      return wants_help ? invoke(*each, 2, (char *[]){argv[2], "--help", NULL})
-                        : invoke(*each, argc - 1, argv + 1);
+      return wants_help ? invoke(*each, (char *[]){argv[2], "--help", NULL})
+                        : invoke(*each, argv + 1);
   return fail_usage("unknown command '%s'", name);
 }
 

@@ -34,6 +34,24 @@ TEST(an_operand_after_two_dashes_is_no_option) {
   assert_shell("echo 'a 0 8' >./-x; snug convert --rules 2012 -- -x", 0, "*a 0 8\n", "");
 }
 
+TEST(a_short_option_takes_an_attached_value) {
+  assert_shell("snug gen random -ot.rep --ops 8; snug score -f$PWD/t.rep", 0, "*\nt.rep  *", "*");
+  assert_shell("echo a 0 8 >va; snug score -gfva", 0, "*\nva  *\ncorrect:1\n*", "*");
+  assert_shell("echo a 0 8 >t; snug score -gf t", 0, "*\nt  *\ncorrect:1\n*", "*");
+  assert_shell("snug gen random --ops 8 -o-", 0, "snug-trace 1\n*", "");
+  assert_shell("mkdir d; snug grade -j2 d", 1, "*\nd  *the folder has no mm.c\n",
+               "*0 of 1 passed*");
+  assert_shell("snug grade -j0 d", 2, "", "*-j takes a number from 1 to 256, not '0'\n*");
+  assert_shell("snug score -f", 2, "", "*Missing argument for -f\n*");
+  assert_shell("snug score -zfx", 2, "", "*Unknown option -zfx\n*");
+}
+
+TEST(only_snugs_own_options_are_split) {
+  assert_shell("snug gen random -o -ox; snug gen random --output -oy; ls", 0, "-ox\n-oy\n", "");
+  assert_shell("echo a 0 8 >./-ox; snug convert --rules 2012 -- -ox", 0, "*a 0 8\n", "");
+  assert_shell("snug record -ot.rep echo -ox", 0, "-ox\n", "*t.rep*");
+}
+
 TEST(overwrites_only_with_force) {
   assert_shell("echo mine >t; snug gen random -o t || echo $?; cat t", 0, "2\nmine\n",
                "snug gen: error: t exists; --force overwrites it\n");
@@ -94,6 +112,8 @@ int main(void) {
       cmocka_unit_test(a_name_cannot_garble_the_terminal),
       cmocka_unit_test(bad_usage_gets_a_line_and_status_2),
       cmocka_unit_test(an_operand_after_two_dashes_is_no_option),
+      cmocka_unit_test(a_short_option_takes_an_attached_value),
+      cmocka_unit_test(only_snugs_own_options_are_split),
       cmocka_unit_test(overwrites_only_with_force),
       cmocka_unit_test(no_result_replaces_its_input),
       cmocka_unit_test(writes_through_a_link_and_to_a_device),
