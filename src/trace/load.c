@@ -53,8 +53,13 @@ static bool add_file(GPtrArray *traces, const char *path) {
   return true;
 }
 
-static bool is_trace_name(const char *path) {
-  return g_str_has_suffix(path, ".rep") || g_str_has_suffix(path, ".rep.gz");
+/* Courses name their traces in many ways, and keep a README and scripts beside them, so the
+ * contents decide. A .rep file always counts, so that a broken one is reported. */
+static bool is_trace(const char *path) {
+  if (g_str_has_suffix(path, ".rep") || g_str_has_suffix(path, ".rep.gz"))
+    return true;
+  bool is_backup = g_regex_match_simple("(~|#|\\.bak|\\.orig)$", path, G_REGEX_RAW, 0);
+  return !is_backup && g_file_test(path, G_FILE_TEST_IS_REGULAR) && trace_is_likely(path);
 }
 
 static bool add_folder(GPtrArray *traces, const char *path) {
@@ -62,7 +67,7 @@ static bool add_folder(GPtrArray *traces, const char *path) {
   g_autoptr(GPtrArray) files = folder_list(path, &error);
   bool has_any = false, all_read = true;
   for (unsigned i = 0; i < files->len; i++) {
-    if (is_trace_name(files->pdata[i])) {
+    if (is_trace(files->pdata[i])) {
       has_any = true;
       all_read &= add_file(traces, files->pdata[i]);
     }
@@ -70,7 +75,7 @@ static bool add_folder(GPtrArray *traces, const char *path) {
   if (error)
     fail("%s", error->message);
   else if (!has_any)
-    fail("%s holds no .rep or .rep.gz file", path);
+    fail("%s holds no trace", path);
   return has_any && all_read;
 }
 

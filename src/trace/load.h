@@ -7,7 +7,7 @@
 
 trace *traces_load_one(const char *path);
 
-/* Each operand is a file, or a folder of *.rep and *.rep.gz files; with none, loads the bundled
+/* Each operand is a file, or a folder whose traces are all taken; with none, loads the bundled
  * traces. Skips, with a note, any that needs an emulated heap. The array is never empty. */
 GPtrArray *traces_load(char **operands);
 

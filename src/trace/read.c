@@ -29,7 +29,7 @@ typedef struct reader {
   size_t op_count; /* surplus ops included */
   bool has_size;
   uint64_t last_size;
-  trace_builder *builder;
+  trace_builder *builder; /* NULL if the ops are only to be parsed */
 } reader;
 
 /* Lines and words */
@@ -200,7 +200,8 @@ static bool parse_op(reader *self, GError **error) {
   if (self->header_count && self->op_count > self->header[HEADER_OPS])
     return true;
   trace_call call = {.line = self->line};
-  return parse_call(self, &call, error) && trace_builder_add(self->builder, call, error);
+  return parse_call(self, &call, error) &&
+         (!self->builder || trace_builder_add(self->builder, call, error));
 }
 
 /* The file */
@@ -231,6 +232,17 @@ static bool parse_file(reader *self, GError **error) {
   if (self->op_count == 0 || (self->header_count && self->header[HEADER_OPS] == 0))
     return trace_refuse(error, "the trace has no operations");
   return true;
+}
+
+bool trace_is_likely(const char *path) {
+  reader self = {.file = gzopen(path, "re")};
+  if (!self.file)
+    return false;
+  bool is_valid = true;
+  while (is_valid && !self.at_end && self.op_count == 0)
+    is_valid = read_words(&self, NULL) && parse_line(&self, NULL);
+  gzclose(self.file);
+  return is_valid && self.op_count > 0;
 }
 
 trace *trace_read(const char *path, GError **error) {

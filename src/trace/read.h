@@ -12,4 +12,7 @@
  * names the file, the line and the cause. */
 trace *trace_read(const char *path, GError **error);
 
+/* Whether a file is a trace as far as its first operation. */
+bool trace_is_likely(const char *path);
+
 #endif

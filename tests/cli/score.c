@@ -102,12 +102,24 @@ TEST(skips_a_trace_for_an_emulated_heap) {
   assert_shell("echo a 0 100000000000000000 | snug score -", 2, "", "*no trace is left to run\n");
 }
 
+TEST(a_folders_traces_are_found_by_their_contents) {
+  assert_shell(
+      "printf '# a script\\na 0 8\\n' >a.script; snug gen random --ops 8 --rules classic -o b;"
+      "snug gen random --ops 8 -o c.trace.gz; cp b d.rep; cp b d.rep~; cp b d.rep.bak;"
+      "echo 'a folder of traces' >README; seq 3 >counts; cp /bin/true mdriver; mkfifo pipe; mkdir "
+      "old;"
+      "snug score --json ." QUERY("*[t[\"trace\"] for t in r[\"traces\"]]"),
+      0, "./a.script ./b ./c.trace.gz ./d.rep\n", "*");
+  assert_shell("printf 'a 0 8\\nf 3\\n' >a.script; snug score .", 2, "",
+               "*./a.script:2: frees block 3, which is not live\n");
+}
+
 TEST(names_every_bad_file_and_scores_none) {
   assert_shell("echo a 0 8 >a.rep; echo f 3 >b.rep; touch c.rep; snug score . /dev/zero", 2, "",
                "snug score: error: ./b.rep:1: frees block 3, which is not live\n"
                "snug score: error: ./c.rep:1: the trace has no operations\n"
                "snug score: error: /dev/zero:1: the byte 0x00 is not text*");
-  assert_shell("touch ._a.rep README; snug score .", 2, "", "*. holds no .rep or .rep.gz file\n");
+  assert_shell("touch ._a.rep README; snug score .", 2, "", "*. holds no trace\n");
 }
 
 TEST(refuses_bad_values) {
@@ -132,6 +144,7 @@ int main(void) {
       cmocka_unit_test(each_setting_reaches_the_heap),
       cmocka_unit_test(running_out_of_heap_is_the_allocators_fault),
       cmocka_unit_test(skips_a_trace_for_an_emulated_heap),
+      cmocka_unit_test(a_folders_traces_are_found_by_their_contents),
       cmocka_unit_test(names_every_bad_file_and_scores_none),
       cmocka_unit_test(refuses_bad_values),
   };
