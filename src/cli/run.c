@@ -2,7 +2,6 @@
 #include "command.h"
 
 #include "io/message.h"
-#include "io/paths.h"
 #include "profile/preload.h"
 
 #include <errno.h>
@@ -10,7 +9,7 @@
 
 static int run(char **operands) {
   g_autofree char *program = preload_find_program(operands[0], "replace the malloc of");
-  g_autofree char *library = program ? paths_library("libsnugmalloc.so") : NULL;
+  g_autofree char *library = program ? preload_find_drop_in(program) : NULL;
   g_auto(GStrv) environment = library ? preload_environment(library) : NULL;
   if (!environment)
     return STATUS_USAGE;

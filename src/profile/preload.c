@@ -1,8 +1,10 @@
 #include "preload.h"
 
 #include "executable.h"
+#include "linkage.h"
 
 #include "io/message.h"
+#include "io/paths.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -20,22 +22,16 @@ static bool gains_privilege(const char *path) {
 
 /* Why nothing can be preloaded into a program, or NULL if nothing is known to prevent it. */
 static char *find_obstacle(const char *program) {
-  g_autofree char *path = g_strdup(program);
-  executable found = executable_read(path);
-  for (int i = 0; i < MAX_INTERPRETERS && *found.interpreter; i++) {
-    g_free(path);
-    path = g_strdup(found.interpreter);
-    found = executable_read(path);
-  }
+  executable found = executable_resolve(program);
   executable own = executable_read("/proc/self/exe");
   const char *reason = NULL;
-  if (found.is_elf && !found.has_loader)
+  if (found.is_elf && !*found.loader)
     reason = "is statically linked";
   else if (found.is_elf && (found.word_class != own.word_class || found.machine != own.machine))
     reason = "is built for another word size or machine than snug";
-  else if (!*found.interpreter && gains_privilege(path))
+  else if (!*found.interpreter && gains_privilege(found.path))
     reason = "is set-uid, set-gid or has capabilities";
-  return reason ? g_strdup_printf("%s %s", path, reason) : NULL;
+  return reason ? g_strdup_printf("%s %s", found.path, reason) : NULL;
 }
 
 static void explain_missing(const char *name) {
@@ -74,6 +70,18 @@ char *preload_find_program(const char *name, const char *verb) {
     return NULL;
   }
   return g_steal_pointer(&path);
+}
+
+char *preload_find_drop_in(const char *program) {
+  linkage linked;
+  if (!linkage_read(&linked, program) || linked.libc != LIBC_MUSL)
+    return paths_library("libsnugmalloc.so");
+  if (SNUG_HAS_MUSL_DROP_IN)
+    return paths_private_library("musl/libsnugmalloc.so");
+  fail("%s is linked with musl, and snug has no drop-in for that; install musl-gcc (musl-tools on "
+       "Debian), and build snug again",
+       linked.file.path);
+  return NULL;
 }
 
 static GStrv prepend(GStrv environment, const char *variable, const char *item) {

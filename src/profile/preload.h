@@ -10,6 +10,9 @@
  * `verb` completes "cannot ... NAME" in that message, such as "record". */
 char *preload_find_program(const char *name, const char *verb);
 
+/* The path of the build of snug's drop-in that suits a program's C library. */
+char *preload_find_drop_in(const char *program);
+
 /* This process's environment, with `library` first in LD_PRELOAD. The path may hold spaces. */
 GStrv preload_environment(const char *library);
 

@@ -14,6 +14,12 @@ TEST(arguments_input_and_status_are_the_programs_own) {
   assert_shell("snug run -- sh -c 'kill -INT $$' || echo $?", 0, "130\n", "");
 }
 
+TEST(a_musl_program_gets_the_drop_in_that_was_built_for_musl) {
+  assert_shell(
+      "musl-gcc -D_GNU_SOURCE $SOURCE/tests/profile/compare/logger.c; snug run ./a.out x; cat log",
+      0, "x snug\n", "");
+}
+
 TEST(keeps_what_was_preloaded) {
   assert_shell("ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=libm.so.6 "
                "snug run -- printenv LD_PRELOAD",
@@ -50,6 +56,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_program_and_its_children_get_the_drop_in),
       cmocka_unit_test(arguments_input_and_status_are_the_programs_own),
+      cmocka_unit_test(a_musl_program_gets_the_drop_in_that_was_built_for_musl),
       cmocka_unit_test(keeps_what_was_preloaded),
       cmocka_unit_test(works_from_a_folder_with_a_space_and_refuses_one_with_a_colon),
       cmocka_unit_test(refuses_a_static_program_also_as_an_interpreter),

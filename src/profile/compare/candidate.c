@@ -1,10 +1,9 @@
 #include "candidate.h"
 
 #include "io/message.h"
-#include "io/paths.h"
+#include "profile/linkage.h"
 #include "profile/preload.h"
 
-#include <gnu/lib-names.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,36 +15,6 @@ static const struct peer {
     {"jemalloc", {"libjemalloc.so.2"}},
     {"tcmalloc", {"libtcmalloc_minimal.so.4", "libtcmalloc.so.4"}},
 };
-
-/* Only the last binding in the loader's report, the program's own, is sure to name the real malloc:
- * its libraries are bound to its stub if it takes the address and is not position-independent. */
-static char *last_binding(const char *report) {
-  g_autoptr(GRegex) binding =
-      g_regex_new("\\[0\\] to (.*) \\[0\\]: normal symbol `malloc'", G_REGEX_RAW, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  char *target = NULL;
-  for (g_regex_match(binding, report, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_free(target);
-    target = g_match_info_fetch(match, 1);
-  }
-  return target;
-}
-
-/* The file whose malloc the program gets in this environment, or NULL if the loader does not say.
- * As under `ldd -r`, the loader links the program and exits without running it. */
-static char *find_provider(const char *program, char **environment) {
-  g_auto(GStrv) tracing = g_environ_unsetenv(g_strdupv(environment), "LD_DEBUG_OUTPUT");
-  tracing = g_environ_setenv(tracing, "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
-  tracing = g_environ_setenv(tracing, "LD_WARN", "1", TRUE);
-  tracing = g_environ_setenv(tracing, "LD_BIND_NOW", "1", TRUE);
-  tracing = g_environ_setenv(tracing, "LD_DEBUG", "bindings", TRUE);
-  g_autofree char *report = NULL;
-  if (!g_spawn_sync(NULL, (char *[]){(char *)program, NULL}, tracing, G_SPAWN_STDOUT_TO_DEV_NULL,
-                    NULL, NULL, NULL, &report, NULL, NULL))
-    return NULL;
-  return last_binding(report);
-}
 
 static void candidate_free(void *pointer) {
   candidate *self = pointer;
@@ -63,9 +32,9 @@ static bool same_file_name(const char *a, const char *b) {
 }
 
 /* Adds a candidate if `library` serves the program's malloc in `environment`, which it takes. */
-static bool add_candidate(GPtrArray *candidates, const char *program, const char *name,
+static bool add_candidate(GPtrArray *candidates, const linkage *program, const char *name,
                           const char *library, GStrv environment) {
-  g_autofree char *provider = environment ? find_provider(program, environment) : NULL;
+  g_autofree char *provider = environment ? linkage_find_malloc(program, environment) : NULL;
   if (!provider || !same_file_name(provider, library)) {
     g_strfreev(environment);
     return false;
@@ -80,27 +49,29 @@ static bool add_candidate(GPtrArray *candidates, const char *program, const char
   return true;
 }
 
-static bool add_preloaded(GPtrArray *candidates, const char *program, const char *name,
+static bool add_preloaded(GPtrArray *candidates, const linkage *program, const char *name,
                           const char *library) {
   return add_candidate(candidates, program, name, library, preload_environment(library));
 }
 
-static bool add_glibc(GPtrArray *candidates, const char *program) {
-  if (add_candidate(candidates, program, "glibc", LIBC_SO, g_get_environ()))
+static bool add_libc(GPtrArray *candidates, const linkage *program) {
+  const char *name = linkage_libc_name(program), *file = linkage_libc_file(program);
+  if (add_candidate(candidates, program, name, file, g_get_environ()))
     return true;
   g_auto(GStrv) environment = g_get_environ();
-  g_autofree char *usual = find_provider(program, environment);
+  g_autofree char *usual = linkage_find_malloc(program, environment);
   if (!usual)
-    fail("glibc's dynamic loader does not run %s", program);
-  else if (!add_preloaded(candidates, program, "glibc", LIBC_SO))
+    fail("%s's dynamic loader does not run %s", name, program->file.path);
+  else if (!add_candidate(candidates, program, name, file,
+                          preload_environment(linkage_libc_soname(program))))
     fail("%s has a malloc of its own built in, which no library can replace", usual);
   else
-    note("%s normally gets its malloc from %s; each allocator, glibc's too, is put in front of it",
-         program, usual);
+    note("%s normally gets its malloc from %s; each allocator, %s's too, is put in front of it",
+         program->file.path, usual, name);
   return candidates->len > 0;
 }
 
-static bool add_library(GPtrArray *candidates, const char *program, const char *name,
+static bool add_library(GPtrArray *candidates, const linkage *program, const char *name,
                         const char *path) {
   if (add_preloaded(candidates, program, name, path))
     return true;
@@ -110,12 +81,12 @@ static bool add_library(GPtrArray *candidates, const char *program, const char *
   return false;
 }
 
-static bool add_snug(GPtrArray *candidates, const char *program) {
-  g_autofree char *library = paths_library("libsnugmalloc.so");
+static bool add_snug(GPtrArray *candidates, const linkage *program) {
+  g_autofree char *library = preload_find_drop_in(program->file.path);
   return library && add_library(candidates, program, "snug", library);
 }
 
-static bool add_peer(GPtrArray *candidates, const char *program, const struct peer *peer) {
+static bool add_peer(GPtrArray *candidates, const linkage *program, const struct peer *peer) {
   for (const char *const *soname = peer->sonames; *soname; soname++)
     if (add_preloaded(candidates, program, peer->name, *soname))
       return true;
@@ -131,7 +102,7 @@ static bool has_candidate(GPtrArray *candidates, const char *name) {
 }
 
 /* "out/libfoo.so.2" is called foo, unless that name is taken. */
-static bool add_extra(GPtrArray *candidates, const char *program, const char *given) {
+static bool add_extra(GPtrArray *candidates, const linkage *program, const char *given) {
   if (!g_file_test(given, G_FILE_TEST_IS_REGULAR)) {
     fail("%s: %s", given, g_file_test(given, G_FILE_TEST_EXISTS) ? "not a file" : "no such file");
     return false;
@@ -150,14 +121,21 @@ static bool is_wanted(char **only, const char *name) {
   return !only || g_strv_contains((const char *const *)only, name);
 }
 
-GPtrArray *candidates_find(const char *program, char **only, char **extra) {
+GPtrArray *candidates_find(const char *path, char **only, char **extra) {
+  linkage linked, *program = &linked;
+  if (!linkage_read(program, path)) {
+    fail("cannot compare allocators under %s: it is unreadable, or linked with neither glibc nor "
+         "musl",
+         path);
+    return NULL;
+  }
   g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
-  if (!add_glibc(candidates, program) ||
-      (is_wanted(only, "snug") && !add_snug(candidates, program)))
+  if (!add_libc(candidates, program) || (is_wanted(only, "snug") && !add_snug(candidates, program)))
     return NULL;
   for (const struct peer *peer = peers; peer < peers + G_N_ELEMENTS(peers); peer++)
     if (is_wanted(only, peer->name) && !add_peer(candidates, program, peer) && !only)
-      note("%s is left out: it is not installed, or does not export malloc", peer->name);
+      note("%s is left out: it is not installed%s, or does not export malloc", peer->name,
+           program->libc == LIBC_MUSL ? " for musl" : "");
   for (; only && *only; only++)
     if (!has_candidate(candidates, *only)) {
       fail("'%s' is not an installed allocator; --only takes snug, mimalloc, jemalloc and tcmalloc",

@@ -10,14 +10,15 @@ typedef struct candidate {
   GStrv environment; /* that makes it so */
 
   GArray *samples[METRIC_COUNT]; /* of doubles: one per timed run */
-  /* Against the first run under glibc. Warm-up runs count too. */
+  /* Against the first run under the C library. Warm-up runs count too. */
   bool status_differs, output_differs;
   int wait_status; /* of a run that differs, if any does */
 } candidate;
 
-/* Returns glibc, then snug and the installed peers, then the libraries in `extra`, each verified
- * to serve the malloc of `program`. `only` names those of snug and the peers that are wanted.
- * Either list may be NULL. On failure, prints why and returns NULL. */
-GPtrArray *candidates_find(const char *program, char **only, char **extra);
+/* Returns the program's C library, then snug and the installed peers, then the libraries in
+ * `extra`, each verified to serve the malloc of the program at `path`. `only` names those of snug
+ * and the peers that are wanted. Either list may be NULL. On failure, prints why and returns NULL.
+ */
+GPtrArray *candidates_find(const char *path, char **only, char **extra);
 
 #endif

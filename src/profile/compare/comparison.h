@@ -1,4 +1,5 @@
-/* The result of a race, in each of its forms. `candidates` holds candidates, with glibc first. */
+/* The result of a race, in each of its forms. `candidates` is as candidates_find gives it, with the
+ * baseline, the C library, first. */
 #ifndef SNUG_PROFILE_COMPARE_COMPARISON_H
 #define SNUG_PROFILE_COMPARE_COMPARISON_H
 
@@ -11,7 +12,7 @@ void comparison_markdown(FILE *stream, const GPtrArray *candidates);
 void comparison_json(FILE *stream, const GPtrArray *candidates, char **arguments);
 
 /* Says on standard error what makes the figures less than they seem. Returns whether the command
- * behaved otherwise under some allocator than it steadily does under glibc. */
+ * behaved otherwise under some allocator than it steadily does under the baseline. */
 bool comparison_notes(const GPtrArray *candidates);
 
 #endif

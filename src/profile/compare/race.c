@@ -21,7 +21,7 @@ typedef struct race {
   race_plan plan;
   int64_t input_offset;
   GPtrArray *candidates;
-  measurement first; /* under glibc; every other run should end as it did */
+  measurement first; /* under the C library; every other run should end as it did */
   bool has_begun;
 } race;
 
@@ -84,7 +84,7 @@ static void show_progress(const race *self, const candidate *subject, int number
 }
 
 /* Runs each candidate once, in a new order, so that none always follows the same other one or
- * meets the same drift of the machine. The race's first run is glibc's. */
+ * meets the same drift of the machine. The race's first run is the C library's. */
 static bool run_round(race *self, int number, bool is_timed) {
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();
   g_ptr_array_extend(waiting, self->candidates, NULL, NULL);

@@ -111,6 +111,47 @@ TEST(a_program_that_holds_the_address_of_malloc_is_still_served) {
                0, "*\nplanted *", "*");
 }
 
+/* Builds `app`, which logs its argument and whose malloc it has. */
+#define MAKE_LOGGER(compiler)                                                                      \
+  compiler " -w -D_GNU_SOURCE $SOURCE/tests/profile/compare/logger.c -o app;"
+
+TEST(a_musl_program_races_and_runs_only_as_it_was_asked_to) {
+  assert_shell(
+      MAKE_LOGGER("musl-gcc") "snug compare --only snug --runs 2 -- ./app x; sort log | uniq -c", 0,
+      "allocator *\nmusl  *\nsnug  *as ratios to musl;*\n      3 x libc\n      3 x snug\n", "*");
+  assert_shell(
+      MAKE_LOGGER(
+          "musl-gcc") "echo \"#!$PWD/app\" >script; chmod +x script;"
+                      "snug compare --only musl --runs 2 -- ./script >/dev/null; uniq -c log",
+      0, "      3 ./script libc\n", "*");
+}
+
+#define OWN_MALLOC "echo 'void *malloc(unsigned long size) { return 0; }' >own.c;"
+
+TEST(what_serves_malloc_is_verified_under_musl_too) {
+  assert_shell(MAKE_LOGGER("musl-gcc") "echo 'int x;' | musl-gcc -shared -xc - -o libidle.so;"
+                                       "snug compare --only musl --with libidle.so -- ./app || ls",
+               0, "app\nlibidle.so\n", "*libidle.so does not serve malloc*");
+  assert_shell(OWN_MALLOC MAKE_LOGGER("musl-gcc own.c") "snug compare -- ./app || ls", 0,
+               "app\nown.c\n", "*app has a malloc of its own built in*");
+  assert_shell(OWN_MALLOC "musl-gcc -shared -fPIC own.c -o own.so;" MAKE_LOGGER(
+                   "musl-gcc -Wl,--no-as-needed $PWD/own.so") "snug compare --only musl --runs 2 "
+                                                              "--json -- ./app",
+               0, "*\"library\": \"*/ld-musl-*", "*normally gets its malloc from *own.so*");
+}
+
+TEST(an_unknown_loader_is_refused_and_not_run) {
+  assert_shell(MAKE_LOGGER("cc -static") "mv app ld-linux-x86-64.so.2;" MAKE_LOGGER(
+                   "cc -Wl,--dynamic-linker=$PWD/ld-linux-x86-64.so.2") RACE
+               "-- ./app || test ! -e log",
+               0, "", "*linked with neither glibc nor musl\n");
+}
+
+TEST(a_script_without_an_interpreter_races_under_the_shell) {
+  assert_shell("echo 'echo $1 >>log' >app; chmod +x app;" RACE "-- ./app x >/dev/null; cat log", 0,
+               "x\nx\nx\n", "*");
+}
+
 TEST(exports_to_a_file_and_keeps_names_as_text) {
   assert_shell("mkdir 'a b'; cp " PLANTED "'a b/lib<x|y>.so';" RACE
                "--with 'a b/lib<x|y>.so' --markdown -o race.md -- true; cat race.md",
@@ -160,6 +201,10 @@ int main(void) {
       cmocka_unit_test(refuses_a_program_whose_malloc_cannot_be_replaced),
       cmocka_unit_test(replaces_an_allocator_that_the_program_links),
       cmocka_unit_test(a_program_that_holds_the_address_of_malloc_is_still_served),
+      cmocka_unit_test(a_musl_program_races_and_runs_only_as_it_was_asked_to),
+      cmocka_unit_test(what_serves_malloc_is_verified_under_musl_too),
+      cmocka_unit_test(an_unknown_loader_is_refused_and_not_run),
+      cmocka_unit_test(a_script_without_an_interpreter_races_under_the_shell),
       cmocka_unit_test(exports_to_a_file_and_keeps_names_as_text),
       cmocka_unit_test(bad_usage_runs_nothing),
       cmocka_unit_test(ctrl_c_leaves_no_process_and_no_file),
