@@ -1,3 +1,5 @@
+#include "library.h"
+
 #include "runner.h"
 
 #include <dlfcn.h>

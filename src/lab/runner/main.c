@@ -1,6 +1,8 @@
 /* Usage: runner SOLUTION.so, with a job open on JOB_DESCRIPTOR. */
+#include "library.h"
 #include "probe.h"
 #include "runner.h"
+#include "watchdog.h"
 
 #include "trace/memlib.h"
 
@@ -8,9 +10,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-
-job_request runner_request;
-job_outcome *runner_outcome;
 
 static library mm;
 static replay run;

@@ -6,6 +6,7 @@
  * payload counts as overwritten by its value when the op returns, not by the kind of access. That
  * also lets pass a solution that puts back what it borrowed, as the lab's drivers do. */
 #include "probe.h"
+#include "library.h"
 #include "runner.h"
 
 #include "trace/memlib.h"

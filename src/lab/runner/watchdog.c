@@ -1,11 +1,13 @@
-#include "runner.h"
+#include "watchdog.h"
 
-#include "trace/memlib.h"
+#include "library.h"
+#include "runner.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum {
   /* Between looks at the solution's progress: less costs more signals, and is below the kernel's
@@ -16,30 +18,9 @@ enum {
   HANDLER_STACK_SIZE = 1 << 17,
 };
 
-static void record(job_verdict verdict) {
-  runner_outcome->verdict = verdict;
-  runner_outcome->heap_size = mem_heapsize();
-  runner_outcome->has_run_out = memlib_refused() > 0;
-}
-
-void runner_finish(job_verdict verdict) {
-  record(verdict);
-  fflush(stdout);
-  _exit(0);
-}
-
-void runner_fail(job_verdict verdict, const char *message) {
-  snprintf(runner_outcome->message, sizeof runner_outcome->message, "%s", message);
-  runner_finish(verdict);
-}
-
-__attribute__((noinline)) void runner_pause(void) {
-  __asm__ volatile("");
-}
-
 /* The verdict comes first: unwinding a stack that the solution has smashed may crash. */
 static _Noreturn void stop_in_solution(job_verdict verdict, int code) {
-  record(verdict);
+  runner_record(verdict);
   runner_outcome->code = (uint32_t)code;
   library_stack(&runner_outcome->stack);
   _exit(0);

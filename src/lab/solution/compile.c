@@ -157,8 +157,9 @@ static void make_runner(const solution *self, solution_build *build) {
   add_words(command, "-std=gnu11 -O2 -D_GNU_SOURCE -rdynamic");
   add_word(command, "-I%s", sources);
   static const char *const files[] = {
-      "trace/memlib",    "trace/replay",       "trace/timing",        "lab/runner/hooks",
-      "lab/runner/main", "lab/runner/library", "lab/runner/watchdog", "lab/runner/probe"};
+      "trace/memlib",        "trace/replay",     "trace/timing",
+      "lab/runner/hooks",    "lab/runner/main",  "lab/runner/library",
+      "lab/runner/watchdog", "lab/runner/probe", "lab/runner/runner"};
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
     add_word(command, "%s/%s.c", sources, files[i]);
   add_word(command, "-ldl");
