@@ -4,7 +4,7 @@
 #   make demo       scores the strategies, and runs a real program on the drop-in
 #   make test       runs the quick tests
 #   make test-all   adds the slow tests, and the quick ones under ASan and UBSan
-#   make lint       checks the format, the warnings and the linters' findings
+#   make lint       checks the format, the layers, the warnings and the linters' findings
 #   make bench      races snug against its peers; BENCH_FLAGS=--help lists the choices
 #   make install    installs under PREFIX
 #   make package    makes a Debian package and a tarball in build/
