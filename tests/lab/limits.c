@@ -60,8 +60,14 @@ TEST(gdb_stops_before_the_write) {
                  "*in merge (*block[size] = 0;*$1 = 1*", "*");
 }
 
-#ifdef __x86_64__
+static void require_32_bit_mode(void) {
+#ifndef __x86_64__
+  skip();
+#endif
+}
+
 TEST(a_solution_with_4_byte_pointers_gets_its_score) {
+  require_32_bit_mode();
   assert_planted("implicit", "char *began = rover;", NARROW_ROVER,
                  "snug score --mm mm.c short.rep; snug check --bits 32 mm.c short.rep\n"
                  "echo 'CFLAGS = -O2 -m32' >Makefile; snug check mm.c short.rep",
@@ -70,13 +76,13 @@ TEST(a_solution_with_4_byte_pointers_gets_its_score) {
 }
 
 TEST(without_a_32_bit_libc_the_package_is_named) {
+  require_32_bit_mode();
   assert_planted(
       "implicit", "char *began = rover;", NARROW_ROVER,
       "printf '#!/bin/sh\\n[ $1 != -m32 ] && exec %s \"$@\"' $(which gcc) >gcc; chmod +x gcc\n"
       "PATH=$PWD:$PATH snug score --mm mm.c short.rep",
       1, "*", "*may need 4-byte pointers*gcc-multilib*");
 }
-#endif
 
 int main(void) {
   const struct CMUnitTest tests[] = {
@@ -87,10 +93,8 @@ int main(void) {
       cmocka_unit_test(loops_floods_sleeps_and_greed_are_stopped),
       cmocka_unit_test(an_interrupt_leaves_no_file_and_no_process),
       cmocka_unit_test(gdb_stops_before_the_write),
-#ifdef __x86_64__
       cmocka_unit_test(a_solution_with_4_byte_pointers_gets_its_score),
       cmocka_unit_test(without_a_32_bit_libc_the_package_is_named),
-#endif
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

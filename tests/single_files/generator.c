@@ -16,8 +16,8 @@ TEST(each_mm_c_passes_its_drivers_flags_and_checks) {
                "-pedantic \"$BUILD/mm-2012.c\"\n"
                "compile -DMM_INIT_TYPE=bool -DDRIVER -fno-pic \"$BUILD/mm-modern.c\"\n"
                "size -A mm-modern.o | awk '/^.(data|bss)/ { n += $2 } END { exit n > 128 }'\n"
-               "grep -E '^\\s*#\\s*define\\s+\\w+\\(' \"$BUILD/mm-modern.c\"",
-               1, "", "");
+               "grep -E '^\\s*#\\s*define\\s+\\w+\\(' \"$BUILD/mm-modern.c\" || test $? = 1",
+               0, "", "");
 }
 
 TEST(an_mm_c_can_have_any_strategy_and_settings) {

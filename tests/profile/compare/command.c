@@ -61,8 +61,9 @@ TEST(says_why_a_server_cannot_be_raced_as_it_is) {
   assert_shell(RACE "-- sh -c 'test -e once || { touch once; kill -ALRM $PPID; }'", 0, "*",
                "snug compare: still on the first run. The command must end by itself*");
   assert_shell(RACE "-- sh -c 'sleep 60 >/dev/null &'", 0, "*", "*did not wait for all that it*");
-  assert_shell(RACE "-- sh -c 'sleep 60 & kill $!; wait' 2>&1 | grep -c 'did not wait'", 1, "0\n",
-               "");
+  assert_shell(RACE
+               "-- sh -c 'sleep 60 & kill $!; wait' >table 2>notes; ! grep 'did not wait' notes",
+               0, "", "");
 }
 
 TEST(blames_none_for_what_happens_under_glibc_too) {

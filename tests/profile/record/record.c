@@ -111,8 +111,8 @@ TEST(calls_under_the_loaders_lock_are_recorded) {
 }
 
 TEST(a_dlsym_that_allocates_and_a_calloc_built_on_malloc_add_no_call) {
-  assert_recording("snug record -o plain.rep -- subject every-call 2>summary || true\n"
-                   "snug record -o t.rep -- " BEHIND_RECORDER "subject every-call || true\n"
+  assert_recording("snug record -o plain.rep -- subject every-call 2>summary || test $? = 7\n"
+                   "snug record -o t.rep -- " BEHIND_RECORDER "subject every-call || test $? = 7\n"
                    "cmp plain.rep t.rep",
                    "", "snug record: wrote t.rep*"); /* and the loader has no complaint */
 }
