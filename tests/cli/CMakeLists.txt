@@ -8,6 +8,6 @@ target_compile_definitions(snug_shell PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                               BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(snug_shell PRIVATE PkgConfig::GLIB PkgConfig::CMOCKA)
 
-foreach(subject frame gen run score size)
+foreach(subject gen run score size usage)
   snug_test(cli_${subject} SOURCES ${subject}.c LIBRARIES snug_shell)
 endforeach()
