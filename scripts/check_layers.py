@@ -37,8 +37,8 @@ def needs(file: Path, files: list[Path]) -> Iterator[Path]:
     """The project's files that one includes or imports."""
     text = file.read_text()
     for quote, name in [*INCLUDE.findall(text), *(('"', name) for name in IMPORT.findall(text))]:
-        folders = [file.parent] if quote == '"' else []
-        paths = [Path(os.path.normpath(Path(at, name))) for at in [*folders, "src", "include"]]
+        folders = ([file.parent] if quote == '"' else []) + [Path("src"), Path("include")]
+        paths = [Path(os.path.normpath(folder / name)) for folder in folders]
         found = [path for path in paths if path in files][:1]
         if not found and quote == '"':  # the build adds some folder to the search path
             found = [other for other in files if str(other).endswith(f"/{name}")]

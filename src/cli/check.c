@@ -12,7 +12,7 @@
 #include "lab/check/explain.h"
 #include "lab/check/reproducer.h"
 #include "lab/check/search.h"
-#include "lab/check/waste.h"
+#include "lab/check/waste_report.h"
 #include "lab/solution/simplify.h"
 #include "lab/solution/verdict.h"
 

@@ -3,8 +3,8 @@
 #include "options/output.h"
 
 #include "io/message.h"
-#include "profile/compare/comparison.h"
 #include "profile/compare/race.h"
+#include "profile/compare/report.h"
 #include "profile/preload.h"
 
 enum {
@@ -29,15 +29,15 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static void write_comparison(FILE *stream, const GPtrArray *candidates, char **arguments) {
+static void write_report(FILE *stream, const GPtrArray *candidates, char **arguments) {
   if (json_option)
-    comparison_json(stream, candidates, arguments);
+    race_report_json(stream, candidates, arguments);
   else if (as_markdown)
-    comparison_markdown(stream, candidates);
+    race_report_markdown(stream, candidates);
   else
-    comparison_table(stream, candidates);
+    race_report_table(stream, candidates);
   if (stream != stdout)
-    comparison_table(stdout, candidates);
+    race_report_table(stdout, candidates);
 }
 
 static int run(char **operands) {
@@ -55,10 +55,10 @@ static int run(char **operands) {
   race_plan plan = {operands, warmups, runs == RUNS_UNSET ? 0 : runs};
   if (!candidates || !race_run(candidates, plan))
     return STATUS_USAGE;
-  write_comparison(file->stream, candidates, operands);
+  write_report(file->stream, candidates, operands);
   if (!output_commit(file))
     return STATUS_USAGE;
-  return comparison_notes(candidates) ? STATUS_FAULT : STATUS_OK;
+  return race_report_notes(candidates) ? STATUS_FAULT : STATUS_OK;
 }
 
 const command compare_command = {

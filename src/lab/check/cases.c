@@ -37,7 +37,7 @@ static void small_sizes(GArray *script, const lab_rules *rules) {
     allocate(script, SMALL_SIZES + size, size);
 }
 
-/* Three neighbours between two holes_after are freed in each order, and their space is asked for.
+/* Three neighbours between two fences are freed in each order, and their space is asked for.
  */
 static void merges(GArray *script, const lab_rules *rules) {
   (void)rules;

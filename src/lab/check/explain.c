@@ -1,5 +1,6 @@
 #include "explain.h"
 
+#include "diagram.h"
 #include "hints.h"
 #include "io/message.h"
 #include "layout.h"
@@ -56,7 +57,7 @@ static void print_place(const finding *found, const symbols *names) {
     print_stack(names, &outcome->stack);
   } else if (outcome->culprit.number) {
     printf(", where it %s %s:\n", is_read(outcome) ? "read" : "wrote",
-           layout_offset(outcome->culprit.offset).text);
+           format_offset(outcome->culprit.offset).text);
     print_stack(names, &outcome->culprit_stack);
   } else if (found->last_touch) {
     puts(", whose last use of memory was:");
@@ -105,7 +106,7 @@ static void print_reads(const finding *found, const symbols *names) {
   while (count-- > 0) {
     g_autofree char *value = describe_value(shown[count], &found->failure->outcome);
     g_autofree char *writer = describe_writer(shown[count], names);
-    printf("  %10s %-21s  %s\n", layout_offset(shown[count]->offset).text, value, writer);
+    printf("  %10s %-21s  %s\n", format_offset(shown[count]->offset).text, value, writer);
   }
 }
 
@@ -116,14 +117,14 @@ static void print_causes(const finding *found, const symbols *names) {
     const job_outcome *outcome = &found->origin->outcome;
     g_autofree char *op = listing_op(source, outcome->culprit.op);
     printf("\nThe word at %s, which led there, was written in %s:\n",
-           layout_offset(found->bad_word.offset).text, op);
+           format_offset(found->bad_word.offset).text, op);
     print_stack(names, &outcome->culprit_stack);
   }
   if (found->decisive_read) {
     const job_outcome *outcome = &found->decisive_read->outcome;
     g_autofree char *op = listing_op(source, outcome->op);
     printf("\nIt first went astray in %s, where it read %s, which it never wrote:\n", op,
-           layout_offset(outcome->culprit.offset).text);
+           format_offset(outcome->culprit.offset).text);
     print_stack(names, &outcome->culprit_stack);
   }
   if (found->complaint) {
@@ -142,20 +143,20 @@ static void print_picture(const finding *found, const GArray *spans) {
   puts("\nThe heap, with the blocks that were live before that call:");
   layout_span unused = layout_unused_gap(found->failure);
   if (unused.end)
-    layout_print(spans, unused.start, "room for the request");
+    diagram_print(spans, unused.start, "room for the request");
   else if (outcome->verdict == VERDICT_OVERREAD)
-    layout_print(spans, outcome->culprit.offset + outcome->culprit.size - 1,
-                 "the copy reads to here");
+    diagram_print(spans, outcome->culprit.offset + outcome->culprit.size - 1,
+                  "the copy reads to here");
   else if (outcome->culprit.number)
-    layout_print(spans, outcome->culprit.offset, is_read(outcome) ? "the read" : "the write");
+    diagram_print(spans, outcome->culprit.offset, is_read(outcome) ? "the read" : "the write");
   else if (kind == REPLAY_OVERWRITTEN)
-    layout_print(spans, outcome->fault.victim_offset + (int64_t)outcome->fault.detail, "changed");
+    diagram_print(spans, outcome->fault.victim_offset + (int64_t)outcome->fault.detail, "changed");
   else if (has_new_block)
-    layout_print(spans, outcome->fault.offset, "the block that it returned");
+    diagram_print(spans, outcome->fault.offset, "the block that it returned");
   else if (read)
-    layout_print(spans, read->offset, found->bad_word.number ? "the bad word" : "the last read");
+    diagram_print(spans, read->offset, found->bad_word.number ? "the bad word" : "the last read");
   else
-    layout_print(spans, (int64_t)outcome->heap_size, NULL);
+    diagram_print(spans, (int64_t)outcome->heap_size, NULL);
 }
 
 /* The earliest op that the evidence points to. */

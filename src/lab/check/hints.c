@@ -1,5 +1,6 @@
 #include "hints.h"
 
+#include "diagram.h"
 #include "lab/solution/verdict.h"
 #include "layout.h"
 
@@ -130,7 +131,7 @@ static void on_payload_read(const evidence *known) {
     hint(known,
          "The link at %s points into block %u, which is in use. Did a block stay on the "
          "free list when it was merged or allocated?",
-         layout_offset(link->offset).text, span->id);
+         format_offset(link->offset).text, span->id);
   else if (known->found->bad_word.contents == CONTENTS_PAYLOAD)
     hint(known, "It took the program's data in a live block for a tag or a link. Does a tag hold "
                 "the wrong size, so that a step to the next block lands there? Or does a list or a "
@@ -143,7 +144,7 @@ static void on_lost_tag(const evidence *known) {
        "Operation %u wrote %s, and then returned a block whose last bytes are that word, so the "
        "program's data replaced it. If it is a footer, the block is too small: does its size count "
        "both tags?",
-       word->writer_op + 1, layout_offset(word->offset).text);
+       word->writer_op + 1, format_offset(word->offset).text);
 }
 
 /* Whether a realloc wrote more in one go than it was asked for. */
@@ -184,7 +185,7 @@ static void on_crash(const evidence *known) {
     hint(known,
          "The word at %s is %" PRId64 ": a subtraction of sizes went below zero. Is the block "
          "smaller than the request?",
-         layout_offset(word->offset).text, as_signed);
+         format_offset(word->offset).text, as_signed);
   if (known->outcome->code == SIGSEGV && known->outcome->stack.depth == JOB_STACK_DEPTH)
     hint(known, "The calls are nested very deeply: a recursion may have no end.");
 }
@@ -219,7 +220,7 @@ static void on_exhaustion(const evidence *known) {
     hint(known,
          "%" PRId64 " bytes at %s hold no block. Does each freed block get onto a list and "
          "stay there, and does the search reach every free block?",
-         gap.end - gap.start, layout_offset(gap.start).text);
+         gap.end - gap.start, format_offset(gap.start).text);
 }
 
 static void on_bad_block(const evidence *known) {

@@ -1,10 +1,5 @@
 #include "layout.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-enum { SPANS_EACH_SIDE = 3, BOX_WIDTH = 40 };
-
 static int compare_starts(const void *a, const void *b) {
   const layout_span *left = a, *right = b;
   return (left->start > right->start) - (left->start < right->start);
@@ -61,48 +56,4 @@ layout_span layout_unused_gap(const trial *failure) {
   return largest.end - largest.start >= size + size / SPARE_FRACTION + SPARE_BYTES
              ? largest
              : (layout_span){0};
-}
-
-offset_text layout_offset(int64_t offset) {
-  offset_text result;
-  g_snprintf(result.text, sizeof result.text, "%s0x%" PRIx64, offset < 0 ? "-" : "",
-             offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
-  return result;
-}
-
-static void print_edge(int64_t offset, const char *remark) {
-  g_autofree char *line = g_strnfill(BOX_WIDTH, '-');
-  printf("  %10s +%s+%s\n", layout_offset(offset).text, line, remark);
-}
-
-static void print_span(const layout_span *span, const char *pointer) {
-  int64_t size = span->end - span->start;
-  const char *unit = size == 1 ? "byte" : "bytes";
-  g_autofree char *text =
-      span->is_payload ? g_strdup_printf("## block %u: %" PRId64 " %s ", span->id, size, unit)
-                       : g_strdup_printf("   %" PRId64 " %s of tags or free space", size, unit);
-  g_autofree char *filling =
-      g_strnfill(BOX_WIDTH - MIN(strlen(text), BOX_WIDTH), span->is_payload ? '#' : ' ');
-  printf("  %10s |%s%s|%s\n", "", text, filling, pointer);
-}
-
-void layout_print(const GArray *spans, int64_t focus, const char *label) {
-  const layout_span *first = (const layout_span *)spans->data, *last = first + spans->len - 1;
-  const layout_span *found = layout_find(spans, focus);
-  const layout_span *middle = found ? found : focus < 0 ? first : last;
-  const layout_span *from = middle - MIN(middle - first, SPANS_EACH_SIDE);
-  const layout_span *to = middle + MIN(last - middle, SPANS_EACH_SIDE);
-  g_autofree char *pointer =
-      label ? g_strdup_printf(" <- %s: %s", layout_offset(focus).text, label) : g_strdup("");
-  if (focus < 0)
-    printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
-  for (const layout_span *span = from; span <= to; span++) {
-    if (span->start == span->end)
-      continue;
-    print_edge(span->start, span == first ? " the heap starts" : "");
-    print_span(span, span == found ? pointer : "");
-  }
-  print_edge(to->end, to == last ? " the heap ends" : "");
-  if (!found && focus >= 0 && label)
-    printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
 }

@@ -22,14 +22,4 @@ const layout_span *layout_find(const GArray *spans, int64_t offset);
  * empty one. */
 layout_span layout_unused_gap(const trial *failure);
 
-/* Draws the spans around `focus`, with `label` beside it unless that is NULL. */
-void layout_print(const GArray *spans, int64_t focus, const char *label);
-
-/* Room for an offset as text, such as "-0x8". */
-typedef struct offset_text {
-  char text[20];
-} offset_text;
-
-offset_text layout_offset(int64_t offset);
-
 #endif

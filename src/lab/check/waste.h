@@ -1,10 +1,25 @@
-/* Says where a sound solution loses utilization. */
+/* Divides a solution's heap, at a trace's peak, into payload, overhead, holes and unused top. */
 #ifndef SNUG_LAB_CHECK_WASTE_H
 #define SNUG_LAB_CHECK_WASTE_H
 
-#include <glib.h>
+#include "lab/solution/trial.h"
 
-/* A row for each trial, which passed and kept its steps, then the sizes to blame in the worst. */
-void waste_print(const GPtrArray *trials);
+/* Blocks of one size. The meaning of `bytes` depends on the table. */
+typedef struct tally {
+  int64_t size, count, bytes;
+} tally;
+
+typedef struct waste {
+  const trial *run;
+  int64_t overhead, holes, top;
+  /* Of tally: the overhead of the blocks that are live at the peak, and the holes after them. */
+  GTree *overheads, *holes_after;
+} waste;
+
+/* The trial must have passed, and kept its steps. */
+waste waste_measure(const trial *run);
+
+/* Frees the tables of a `waste`. */
+void waste_clear(void *self);
 
 #endif

@@ -1,18 +1,17 @@
-/* The result of a race, in each of its forms. `candidates` is as candidates_find gives it, with the
- * baseline, the C library, first. */
+/* Compares the results of candidates that have been raced. The baseline is the C library. */
 #ifndef SNUG_PROFILE_COMPARE_COMPARISON_H
 #define SNUG_PROFILE_COMPARE_COMPARISON_H
 
 #include "candidate.h"
 
-#include <stdio.h>
+double candidate_median(const candidate *self, metric which);
 
-void comparison_table(FILE *stream, const GPtrArray *candidates);
-void comparison_markdown(FILE *stream, const GPtrArray *candidates);
-void comparison_json(FILE *stream, const GPtrArray *candidates, char **arguments);
+/* Of the medians; 1 if the baseline's is 0. */
+double candidate_ratio(const candidate *self, const candidate *baseline, metric which);
 
-/* Says on standard error what makes the figures less than they seem. Returns whether the command
- * behaved otherwise under some allocator than it steadily does under the baseline. */
-bool comparison_notes(const GPtrArray *candidates);
+bool candidates_are_within_noise(const candidate *a, const candidate *b, metric which);
+
+/* Names what changed under this allocator although it never varies under the baseline; or NULL. */
+const char *candidate_fault(const candidate *self, const candidate *baseline);
 
 #endif
