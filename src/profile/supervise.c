@@ -5,8 +5,8 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-/* How long snug sleeps once it has caught up with the program: wake-ups against work left for the
- * end. */
+/* How long snug sleeps once it has caught up with the program. A longer sleep wakes it less often,
+ * and leaves more work for the end. */
 enum { IDLE_NANOSECONDS = 5 * 1000 * 1000 };
 
 static void restore_signals(void *mask) {

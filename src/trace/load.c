@@ -5,7 +5,7 @@
 #include "io/output.h"
 #include "io/paths.h"
 
-/* For a path that could not be read, a plainer cause than the reader's, or NULL. */
+/* If the user seems to have named the wrong kind of file, says which kind; else NULL. */
 static const char *likely_mistake(const char *path) {
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
     return "a folder, where one trace is expected";

@@ -8,7 +8,7 @@ enum {
   /* Blocks are aligned to this at least, so two that touch the same granule overlap. */
   GRANULE = 8,
   /* Contents repeat with this period, a prime, so a copy from a wrong offset shows. */
-  TAPE_PERIOD = 8191,
+  PATTERN_PERIOD = 8191,
   /* A realloc that stays in place has this much checked at each end, and the rest when the block
    * moves or is freed. More finds damage sooner, and slows a buffer that grows in small steps. */
   EDGE = 1024,
@@ -37,34 +37,36 @@ static bool fail_on(replay *self, replay_fault_kind kind, uint64_t detail,
   return fail(self, kind, detail);
 }
 
-/* Contents. Each block holds the tape, from a place that its seed chooses. */
+/* Contents. Each block is filled with a repeating pattern, from an offset that its seed chooses. */
 
 /* Two periods, so that a whole one can be read from any place in the first. */
-static unsigned char tape[2 * TAPE_PERIOD];
+static unsigned char pattern[2 * PATTERN_PERIOD];
 
 /* No byte is 0, which is what a stray write most often leaves. */
-static void make_tape(void) {
+static void make_pattern(void) {
   unsigned short state[3] = {0};
-  for (size_t i = 0; i < TAPE_PERIOD; i++)
-    tape[i] = tape[i + TAPE_PERIOD] = (unsigned char)(1 + nrand48(state) % 255);
+  for (size_t i = 0; i < PATTERN_PERIOD; i++)
+    pattern[i] = pattern[i + PATTERN_PERIOD] = (unsigned char)(1 + nrand48(state) % 255);
 }
 
-static const unsigned char *tape_at(const replay_block *block, size_t byte) {
-  return tape + (block->seed + byte) % TAPE_PERIOD;
+static const unsigned char *pattern_at(const replay_block *block, size_t byte) {
+  return pattern + (block->seed + byte) % PATTERN_PERIOD;
 }
 
 static void fill(const replay_block *block, size_t from) {
-  for (; from < block->size; from += TAPE_PERIOD)
-    memcpy(block->pointer + from, tape_at(block, from), smaller(block->size - from, TAPE_PERIOD));
+  for (; from < block->size; from += PATTERN_PERIOD)
+    memcpy(block->pointer + from, pattern_at(block, from),
+           smaller(block->size - from, PATTERN_PERIOD));
 }
 
 /* Fails as `kind` unless the block's bytes in [from, to) are as they were filled. */
 static bool check_bytes(replay *self, replay_fault_kind kind, const replay_block *block,
                         size_t from, size_t to) {
-  for (; from < to; from += TAPE_PERIOD) {
-    if (memcmp(block->pointer + from, tape_at(block, from), smaller(to - from, TAPE_PERIOD)) == 0)
+  for (; from < to; from += PATTERN_PERIOD) {
+    if (memcmp(block->pointer + from, pattern_at(block, from),
+               smaller(to - from, PATTERN_PERIOD)) == 0)
       continue;
-    while (block->pointer[from] == *tape_at(block, from))
+    while (block->pointer[from] == *pattern_at(block, from))
       from++;
     return fail_on(self, kind, from, block);
   }
@@ -187,8 +189,8 @@ bool replay_begin(replay *self, const trace *source, const allocator *subject, s
   self->taken = calloc(memlib_limit() / GRANULE / 8 + 1, 1);
   if (!self->blocks || !self->taken)
     return fail(self, REPLAY_OUT_OF_MEMORY, 0);
-  if (!tape[0])
-    make_tape();
+  if (!pattern[0])
+    make_pattern();
   mem_reset_brk();
   self->heap = subject->start(subject->settings);
   return self->heap || fail(self, REPLAY_NO_START, 0);

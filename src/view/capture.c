@@ -48,7 +48,8 @@ static bool capture_strategy(heap_history *history, strategy_choice choice,
   return true;
 }
 
-/* The steps were in reach of the solution's wild writes. */
+/* Whether a step lies within the heap. The steps were in the solution's memory, where a wild write
+ * may have changed them. */
 static bool is_plausible(const trial *record, size_t op) {
   job_step step = record->steps[op];
   return step.heap_size <= record->request.heap_limit &&

@@ -4,7 +4,7 @@
 
 #include "history.h"
 
-/* The map's resolution against the page's size. */
+/* More cells give the map a finer resolution, and make the page larger. */
 enum { DENSITY_CELLS = 1024 };
 
 /* All zeros is an empty heap. */

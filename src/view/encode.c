@@ -4,7 +4,8 @@
 
 #include <zlib.h>
 
-/* Signs go to the lowest bit, and then each number takes as many base-128 digits as it needs. */
+/* Each number becomes a zigzag varint: the sign goes to the lowest bit, and then seven bits go to
+ * each byte. */
 static GString *encode_column(const GArray *table, size_t column, bool as_differences) {
   size_t width = g_array_get_element_size((GArray *)table) / sizeof(int64_t);
   const int64_t *cells = (const void *)table->data;

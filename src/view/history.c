@@ -7,8 +7,8 @@ enum {
   MAX_LINKED = 50000,       /* operations: about 20 bytes each */
   MAX_SUMMARY_FRAMES = 256, /* 4 KiB each at most */
   MAX_CURVE_POINTS = 2048,  /* more than the timeline has pixels */
-  /* Of blocks, by walks of the heap: about a second's worth. In a heap larger than a processor's
-   * cache, each visit is a miss. */
+  /* The blocks that walks of the heap may visit, which takes about a second. The limit is lower for
+   * a heap that exceeds a processor's cache, where each visit is a miss. */
   MAX_CACHED_VISITS = 100000000,
   MAX_UNCACHED_VISITS = 10000000,
   CACHE_BYTES = 8 << 20,

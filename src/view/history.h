@@ -2,7 +2,7 @@
  *
  * A moment is a count of operations done, so op i leads from moment i to moment i + 1. Addresses
  * are offsets from the start of the heap. Every table is a GArray of rows made of int64_t alone,
- * which lets page.c store each column in the same way.
+ * which lets encode.c store each column in the same way.
  *
  * Detail costs time and space, so a long trace has it only around the opening moment:
  *

@@ -65,7 +65,8 @@ static bool visit(void *context, const snug_block *block) {
   return true;
 }
 
-/* A walk ends with the unused top, as a free block if there is any, and a last tag's room. */
+/* A walk reports the unused top, if there is any, as a free block just before the room for the last
+ * tag. This gives that block its own kind. */
 static void mark_top(GArray *snapshot) {
   if (snapshot->len < 2)
     return;

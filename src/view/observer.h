@@ -1,4 +1,4 @@
-/* Makes a history's run by watching an allocator, one operation at a time. */
+/* Fills in one run of a history by watching an allocator, one operation at a time. */
 #ifndef SNUG_VIEW_OBSERVER_H
 #define SNUG_VIEW_OBSERVER_H
 
@@ -23,8 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(observer, observer_free)
 /* To call after each op that went well, with the address of the block that it made, if any. */
 void observer_step(observer *self, int64_t address, size_t heap_size);
 
-/* Ends the run at a fault in the next op, and marks the blocks involved. One of them is that
- * which holds the run's first mark, if the caller has made one. */
+/* Ends the run at a fault in the next op, and marks the blocks involved. If the caller has marked
+ * an access, the block that holds it is marked too. */
 void observer_fault(observer *self, const char *message, const replay_fault *fault);
 
 #endif

@@ -9,7 +9,7 @@ enum {
   /* Long ones reach the states that take many blocks. */
   LONG_RANDOM_TRACES = 6,
   LONG_RANDOM_OPS = 2000,
-  /* Past the smallest block of any layout, with its tags and one more beside it. */
+  /* Larger than the smallest block of any layout, with its tags, plus one more such block. */
   SMALL_SIZES = 80,
   /* What most solutions grow their heap by. */
   PAGE = 4096,

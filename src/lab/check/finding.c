@@ -58,13 +58,14 @@ static bool leads_to_crash(const job_access *word, const trial *run) {
          is_near(home - word->value, address);
 }
 
-/* The JOB_INIT of a word from mm_init wraps around to come first. */
+/* Adding 1 wraps JOB_INIT around to 0, so that a write in mm_init counts as the earliest. */
 static bool is_written_later(const job_access *word, const job_access *other) {
   uint32_t op = word->writer_op + 1, other_op = other->writer_op + 1;
   return !other->number || op > other_op || (op == other_op && word->offset > other->offset);
 }
 
-/* In a loop, it is the word that was written last: until then, there was a way out. */
+/* Finds the word of the heap whose value led to the crash or the loop. Of the words that a loop
+ * keeps reading, the one written last is to blame, since that write closed the circle. */
 static void find_bad_word(finding *self) {
   const trial *failure = self->failure;
   bool is_loop = finding_loop_length(self) > 0;
@@ -99,7 +100,8 @@ static job_request watching(job_request request, uint32_t op, int64_t offset) {
   return request;
 }
 
-/* Runs the failure again, for what would have slowed the search. */
+/* Runs the failure again and collects the globals, the output and the write that did the damage.
+ * The search leaves those out for speed. */
 static void add_detail(finding *self) {
   const job_outcome *outcome = &self->failure->outcome;
   const replay_fault *fault = &outcome->fault;
@@ -138,7 +140,9 @@ static bool cuts_pointer(const finding *self) {
          ((uint32_t)(address - start) <= size || (uint32_t)((address >> 32) - start) <= size);
 }
 
-/* Links lie at a block's start, and may well be written just before it is handed out. */
+/* Whether the allocator wrote the word and then returned a block whose payload ends with it, as
+ * happens to the footer of a block that is too small. A word at the payload's start does not count:
+ * links lie there, and are often written just before the block is handed out. */
 static bool is_lost_tag(const finding *self, const job_access *word) {
   const trial *failure = self->failure;
   if (word->contents != CONTENTS_PAYLOAD || !word->writer_place ||
@@ -156,7 +160,7 @@ static void ask_checker(finding *self) {
   checker.has_short_timeout = true;
   g_autoptr(trial) run =
       mode_applies(checker, self->failure) ? mode_examine(checker, self->reproducer) : NULL;
-  /* One that cannot pass a new heap says nothing about this fault. */
+  /* A checker that objects even to a new heap says nothing about this fault. */
   if (run && trial_has_fault(run) && run->outcome.in_checker && run->outcome.op != JOB_INIT)
     self->complaint = g_steal_pointer(&run);
 }

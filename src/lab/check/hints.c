@@ -30,7 +30,8 @@ G_GNUC_PRINTF(2, 3) static void hint(const evidence *known, const char *format, 
   va_end(arguments);
 }
 
-/* The usual wording names lines of the trace, which here would pass for lines of mm.c. */
+/* As verdict_cause, but without the trace's line numbers, which a reader would take for lines of
+ * mm.c. */
 static char *describe_cause(const trial *failure) {
   const replay_fault *fault = &failure->outcome.fault;
   if (fault->kind != REPLAY_OVERWRITTEN && fault->kind != REPLAY_OVERLAP)
@@ -83,7 +84,8 @@ static void on_leftovers(const evidence *known) {
 /* The name of a variable that led to the read of a payload by pointing into it, or NULL. */
 static const char *variable_into(const evidence *known, const layout_span *payload,
                                  const job_access *read) {
-  /* A pointer to the very end may be the next block's, unless the word before it did the harm. */
+  /* A pointer to the payload's end may just be the next block's address. It counts only if the word
+   * that was read is the one that caused the fault. */
   int64_t end = payload->end + (read->offset == known->found->bad_word.offset);
   const job_globals *globals = &known->outcome->globals;
   g_autoptr(GArray) variables = symbols_variables(known->names, globals);
@@ -112,8 +114,8 @@ static const job_access *link_into(const evidence *known, const layout_span *pay
   return NULL;
 }
 
-/* Reading a payload proves nothing by itself: sound solutions look for a footer in its last word.
- */
+/* A read of a payload is no evidence by itself, since sound solutions look for a footer in its last
+ * word. */
 static void on_payload_read(const evidence *known) {
   const job_access *read = &known->outcome->payload_read;
   const layout_span *span = read->number ? layout_find(known->spans, read->offset) : NULL;

@@ -1,10 +1,11 @@
 #include "mode.h"
 
 enum {
-  /* Accesses after which the probes leave a trace to the optimized build: some tens of
-   * milliseconds' worth. More finds quiet faults deeper into a long trace. */
+  /* The probed build stops after this many accesses, which take some tens of milliseconds, and only
+   * the optimized build runs the rest of the trace. A higher limit finds silent faults later in a
+   * long trace. */
   WORK_LIMIT = 4000000,
-  /* A hasty mode waits a few of the kernel's ticks, plus the time that filling payloads takes. */
+  /* The short timeout is a few of the kernel's ticks, plus the time that filling payloads takes. */
   SHORT_TIMEOUT_MS = 20,
   FILLED_BYTES_PER_MS = 100000,
   /* A checker walks the whole heap after each op, and may print all of it. */
@@ -51,8 +52,8 @@ bool mode_applies(check_mode self, const trial *probed) {
   }
 }
 
-/* Repeats as much of `plain` as it did, with its first `count` reads of unwritten memory poisoned.
- * Returns NULL if the result is the same. */
+/* Runs the operations that `plain` got through again, and inverts the bytes that its first `count`
+ * reads of unwritten memory find. Returns NULL if the result is the same. */
 static trial *run_poisoned(check_mode self, const trial *plain, uint64_t count) {
   trace part = *plain->source;
   part.op_count = MIN(part.op_count, plain->step_count + trial_has_fault(plain));
@@ -70,7 +71,8 @@ trial *mode_find_decisive_read(check_mode self, const trial *plain) {
   self.kind = MODE_UNWRITTEN;
   uint64_t harmless = 0, harmful = plain->outcome.unwritten_reads;
   g_autoptr(trial) found = harmful ? run_poisoned(self, plain, harmful) : NULL;
-  /* A solution that consults the clock differs from itself, whatever it reads. */
+  /* A control run poisons nothing. If its result differs too, the solution is not deterministic,
+   * and the difference proves nothing about the reads. */
   g_autoptr(trial) control = found ? run_poisoned(self, plain, 0) : NULL;
   if (!found || control)
     return NULL;
@@ -86,7 +88,7 @@ trial *mode_find_decisive_read(check_mode self, const trial *plain) {
   job_outcome *outcome = &found->outcome;
   if (!outcome->culprit.number)
     return NULL;
-  /* What the poisoned run went on to do is beside the point. */
+  /* Only the read is reported. Whatever the run did after it was caused by the poison. */
   *outcome = (job_outcome){.verdict = VERDICT_UNWRITTEN_READ,
                            .round = 1,
                            .op = outcome->culprit.op,

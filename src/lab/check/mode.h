@@ -1,4 +1,4 @@
-/* A mode is one way of running a solution, which shows one family of faults. */
+/* The ways in which `snug check` runs a solution. Each mode shows one family of faults. */
 #ifndef SNUG_LAB_CHECK_MODE_H
 #define SNUG_LAB_CHECK_MODE_H
 
@@ -19,7 +19,7 @@ typedef struct check_mode {
   mode_kind kind;
   solution *subject;
   uint64_t heap_limit;    /* 0 for each trace's own */
-  bool has_short_timeout; /* a loop is given up on so soon that it may have been an honest one */
+  bool has_short_timeout; /* quick, but may take a slow call for a loop */
 } check_mode;
 
 /* The request that the mode makes of the runner. */

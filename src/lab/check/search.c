@@ -31,8 +31,9 @@ static char *brief_cause(solution *subject, const trial *run) {
   return g_strdup_printf("%s at %s", cause, place);
 }
 
-/* Only the modern driver takes a checker's word. In the other generations, the checker is as
- * likely to be wrong as a heap in which no other mode finds anything. */
+/* Only the modern driver fails a solution for what its mm_checkheap says. In the other generations,
+ * a complaint that no other mode confirms is as likely to be a bug in the checker, so it is only a
+ * remark. */
 static bool is_mere_complaint(const trial *run) {
   return run->outcome.in_checker &&
          (run->request.checker_answer != ANSWER_BOOL || run->outcome.verdict != VERDICT_COMPLAINT);
@@ -54,14 +55,16 @@ static bool is_workload(search_plan plan, const trace *source) {
   return g_ptr_array_find((GPtrArray *)plan.workloads, source, NULL);
 }
 
-/* One case fills the heap, which a wasteful but sound solution cannot. */
+/* One of the corner cases fills the heap, and a sound but wasteful solution runs out there. So in a
+ * case, running out is a fault only if a gap had room for the request. */
 static bool counts_as_fault(search_plan plan, const trial *run) {
   return trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED &&
          (!run->outcome.has_run_out || is_workload(plan, run->source) ||
           layout_unused_gap(run).end);
 }
 
-/* Returns whether this mode has anything more to show. */
+/* Shrinks a failure and records it in the result. Returns whether to try further traces in this
+ * mode. */
 static bool judge(search_result *result, check_mode mode, const trial *run, bool shrinks) {
   g_autofree char *text = verdict_text(run);
   if (run->outcome.verdict == VERDICT_TIMED_OUT) {
@@ -151,8 +154,8 @@ static job_verdict verdict_on(const finding *found) {
   return run->outcome.verdict;
 }
 
-/* The course may build for 32 bits. Then a fault that only 64 have would hide the one that
- * matters, so a fault that both have is the one to report. */
+/* The course may build for 32 bits. A fault that shows only at 64 bits would then hide the one that
+ * matters to the student, so this prefers a fault that shows at both sizes. */
 static search_result *consider_32_bits(search_result *wide, search_plan plan) {
   solution *subject = plan.subject;
   subject->bits = 32;

@@ -29,7 +29,8 @@ static bool has_time(const shrinker *self) {
 static GArray *up_to_fault(const trial *failure) {
   bool is_in_init = failure->outcome.op == JOB_INIT;
   size_t count = failure->step_count + !failure->outcome.in_checker;
-  /* Ops after such a fault set the stage for the second round, or show what the read changed. */
+  /* The whole trace is kept for these two faults. Its later operations leave the state that the
+   * second round trips on, or show what the read changed. */
   if (failure->outcome.round > 1 || failure->outcome.verdict == VERDICT_UNWRITTEN_READ)
     count = failure->source->op_count;
   else if (is_in_init)
@@ -39,11 +40,12 @@ static GArray *up_to_fault(const trial *failure) {
 
 static bool is_acceptable(const shrinker *self, const trial *run) {
   const trial *original = self->original;
-  /* A hasty mode can mistake a slow call for a loop. */
+  /* With the short timeout, a slow call can be mistaken for a loop. */
   if (!trial_has_fault(run) ||
       (run->outcome.verdict == VERDICT_HUNG && original->outcome.verdict != VERDICT_HUNG))
     return false;
-  /* Any heap runs out if enough is asked of it. */
+  /* Any heap runs out if enough is asked of it. A shorter trace that runs out shows the same fault
+   * only if it too had room left, or asks for no more than the original. */
   if (!run->outcome.has_run_out)
     return true;
   return self->had_room ? layout_unused_gap(run).end != 0
@@ -86,7 +88,8 @@ static void remove_runs(shrinker *self, unsigned length) {
   }
 }
 
-/* What the block of a call takes of the heap: up to the next call's, if that came right after. */
+/* The heap bytes that a call's block takes: the distance to the next call's block if that lies
+ * right after it, or else an estimate. */
 static uint32_t room_of(const shrinker *self, unsigned index) {
   const int64_t *offsets = (const int64_t *)self->offsets->data;
   uint32_t size = call_at(self->script, index)->size;
@@ -95,7 +98,8 @@ static uint32_t room_of(const shrinker *self, unsigned index) {
                                                                : size + USUAL_OVERHEAD;
 }
 
-/* Blocks that only push the others along can often be one larger block. */
+/* Tries to replace two allocations in a row by one of their joint size. That works where they only
+ * serve to move later blocks to a certain address. */
 static void join_blocks(shrinker *self) {
   for (unsigned i = 1; i < self->script->len && has_time(self); i++) {
     const script_call *second = call_at(self->script, i), *first = second - 1;

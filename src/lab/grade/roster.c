@@ -89,8 +89,8 @@ static bool is_loose_solution(const char *path) {
   return g_str_has_suffix(path, ".c");
 }
 
-/* A folder of submissions, not of one. Among other operands, it must show that by
- * holding several. */
+/* Whether a folder holds a class's submissions, and is not itself a submission. If the user named
+ * other operands too, it must hold at least two. */
 static bool is_class(const char *path, bool stands_alone) {
   if (!is_folder(path) || holds(path, "mm.c") || holds(path, "mdriver.c"))
     return false;

@@ -23,8 +23,8 @@ enum {
   OVERREAD_BYTES = 8,
   /* Bytes handled in bulk that cost as much as one access, for the work limit. */
   BYTES_PER_ACCESS = 64,
-  /* Added to a job_contents once unwritten memory has been read, and so has had its chance to be
-   * poisoned: the read may have been the first half of a store. */
+  /* Added to a job_contents once unwritten memory has been read. Such a byte is never poisoned
+   * again, because the read may have been the first half of a store that gcc did not report. */
   SEEN = 4,
 };
 
@@ -104,7 +104,9 @@ static bool is_watched(uint32_t op) {
   return op != JOB_INIT && runner_request.watch_op == op + 1;
 }
 
-/* A load that finds the byte whole may be the first half of the store that changes it. */
+/* Blames the access that changes the watched byte. A load that still finds the old value is blamed
+ * too, until a later access replaces it, because gcc does not report a store that directly follows
+ * a load. */
 static void watch(const job_access *access, probe_kind kind) {
   int64_t offset = runner_request.watch_offset;
   if (!is_watched(access->op) || !covers(access, offset))
@@ -148,7 +150,7 @@ static void follow_copy(const job_access *access) {
   }
 }
 
-/* Whether the solution has no reason to expect any value in a byte, and has not looked yet. */
+/* Whether a byte holds nothing that the solution wrote or was given, and has not been read yet. */
 static bool is_unwritten(int64_t offset) {
   return heap.contents[offset] == CONTENTS_FRESH ||
          (heap.contents[offset] == CONTENTS_STALE &&
@@ -201,7 +203,8 @@ static void note_write(const job_access *access) {
     *writer_of(at) = (writer){access->op, access->place & INT32_MAX, at >= spill};
 }
 
-/* Catches up on a store that gcc left out, if it followed its load at once. */
+/* If the word that was just read has changed, gcc left out the call for a store to it. This records
+ * that store. */
 static void settle_read(void) {
   const job_access *read = &runner_outcome->last_access;
   if (call.has_read && memcmp(&read->value, heap.start + read->offset, read->size) != 0)

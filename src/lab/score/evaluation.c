@@ -3,14 +3,15 @@
 #include "lab/solution/verdict.h"
 
 enum {
-  /* Once a solution is known to loop, waiting the usual time on every trace only delays
-   * the news. */
+  /* After one endless loop, the timeout for the remaining traces is divided by this, so that the
+   * verdict comes sooner. */
   TIMEOUT_DIVISOR_AFTER_LOOP = 8,
-  /* Passes over all traces, in new processes: more wait longer for a quiet moment. */
+  /* The most passes over all traces, each in new processes. More passes are likelier to meet a
+   * quiet moment, and take longer. */
   MAX_TIMING_PASSES = 5,
 };
 
-/* Points by which the best timings may differ from the next best, and count as repeatable. */
+/* The timings count as repeatable if the best and the second best are within this many points. */
 #define SETTLED_POINTS 0.5
 
 /* The share of a pass that other processes may take. A steady load slows every pass alike, so

@@ -12,7 +12,7 @@ void report_table(const scorecard *card);
 /* A row per scorecard. All have the same traces and rules. */
 void report_summary(const GPtrArray *cards);
 
-/* On standard error: each fault, and anything that makes the figures less than they seem. */
+/* Prints each fault, and warnings about the figures, on standard error. */
 void report_notes(const GPtrArray *cards);
 
 /* The object that docs/command.md describes. */

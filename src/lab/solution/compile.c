@@ -17,8 +17,8 @@ static const char *const generation_flags[RULES_COUNT] = {
     [RULES_MODERN] = "-O3 -DMM_INIT_TYPE=_Bool -DDRIVER",
 };
 
-/* What compilers accepted when the solutions in the wild were written. A solution's own names win
- * over libc's, as they do in an executable. */
+/* Public solutions were written for older compilers, so these flags accept what those did. A
+ * solution's own names win over libc's, as they do in an executable. */
 static const char solution_flags[] =
     "-std=gnu11 -g -w -fcommon -fgnu89-inline -Wno-implicit-function-declaration -Wno-implicit-int "
     "-Wno-int-conversion -Wno-incompatible-pointer-types -Wno-return-type "
@@ -44,7 +44,8 @@ static bool is_installed(const compiler *candidate) {
   return path != NULL;
 }
 
-/* That of the generation's Makefile, if it is there: modern solutions use clang's extensions. */
+/* The compiler that the generation's Makefile names, if it is installed. Modern solutions use
+ * clang's extensions. */
 static const compiler *compiler_for(const solution *self) {
   if (self->generation->generation == RULES_MODERN)
     return is_installed(&clang) ? &clang : &gcc;

@@ -1,4 +1,4 @@
-/* Spares a solution the calls on which its generation sets no rule. */
+/* Takes out of a trace the calls that a solution's generation never has to handle. */
 #ifndef SNUG_LAB_SOLUTION_SIMPLIFY_H
 #define SNUG_LAB_SOLUTION_SIMPLIFY_H
 

@@ -40,7 +40,8 @@ static void set_failure(trial *self, job_verdict verdict, const char *message) {
   self->output = g_strdup(message);
 }
 
-/* A wild write may have reached the outcome. */
+/* The solution shares memory with the outcome, and a wild write may have damaged it. This brings
+ * every count and index back into range. */
 static void clamp_outcome(job_outcome *outcome, size_t op_count) {
   if (outcome->verdict >= VERDICT_COUNT)
     outcome->verdict = VERDICT_UNFINISHED;

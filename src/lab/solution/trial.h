@@ -7,7 +7,8 @@
 /* Where the later drivers put the heap. Solutions rely on it, taking the low half of a pointer for
  * an offset. */
 #define TRIAL_ROUND_ADDRESS 0x800000000
-/* Has no such luck, like the classic driver's heap, and makes half of a pointer recognizable. */
+/* An address whose low half is not 0, as with the classic driver's heap. Half of a pointer into
+ * such a heap can be told from an offset. */
 #define TRIAL_ODD_ADDRESS 0x89a000000
 
 typedef struct trial {

@@ -7,7 +7,7 @@
 typedef struct candidate {
   char *name;
   char *library;     /* the file whose malloc the command gets */
-  GStrv environment; /* that makes it so */
+  GStrv environment; /* in which the command gets it */
 
   GArray *samples[METRIC_COUNT]; /* of doubles: one per timed run */
   /* Against the first run under the C library. Warm-up runs count too. */

@@ -1,4 +1,4 @@
-/* A measurement is one measured run of the command in a race. */
+/* Runs the command of a race once, and measures its time and memory. */
 #ifndef SNUG_PROFILE_COMPARE_MEASUREMENT_H
 #define SNUG_PROFILE_COMPARE_MEASUREMENT_H
 

@@ -9,11 +9,12 @@
 #include <unistd.h>
 
 enum {
-  /* Without --runs, a race goes on for this long: more tells smaller differences from noise. */
+  /* Without --runs, a race goes on for this long. A longer one can tell smaller differences from
+   * noise. */
   DEFAULT_SECONDS = 5,
   DEFAULT_MIN_RUNS = 5,
   DEFAULT_MAX_RUNS = 100,
-  /* A first run this long draws a note: less would draw it for more commands that do end. */
+  /* If the first run takes this long, a note says that the command must end by itself. */
   LONG_RUN_SECONDS = 10,
 };
 
@@ -25,7 +26,8 @@ typedef struct race {
   bool has_begun;
 } race;
 
-/* Only a file can be read again by each run. */
+/* The offset at which each run starts to read standard input. Only a file can be read again, so
+ * this is -1 for anything else. */
 static int64_t find_input(void) {
   struct stat status = {0};
   fstat(STDIN_FILENO, &status);
@@ -41,7 +43,8 @@ static void on_long_wait(int number) {
   (void)!write(STDERR_FILENO, line, sizeof line - 1);
 }
 
-/* The first run shows the user what would spoil all the others. */
+/* Only the first run shows the command's errors, and warns of a command that does not end or leaves
+ * processes behind. */
 static bool run_first(measurement_setup setup, measurement *result) {
   setup.shows_errors = true;
   signal(SIGALRM, on_long_wait);

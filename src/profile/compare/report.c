@@ -98,7 +98,7 @@ void race_report_table(FILE *stream, const GPtrArray *candidates) {
   fputs(closing, stream);
 }
 
-/* A name comes from a file's, and must not turn into markup. */
+/* An allocator's name may come from a file name, and must not be read as markup. */
 static void print_escaped(FILE *stream, const char *text) {
   for (; *text; text++)
     fprintf(stream, "%s%c", strchr("\\`*_[]<>|~&$", *text) ? "\\" : "", *text);

@@ -1,5 +1,5 @@
-/* The result of a race, in each of its forms. `candidates` is as candidates_find gives it, with the
- * baseline, the C library, first. */
+/* Prints the result of a race. `candidates` is the array that candidates_find returned, so the
+ * first is the baseline. */
 #ifndef SNUG_PROFILE_COMPARE_REPORT_H
 #define SNUG_PROFILE_COMPARE_REPORT_H
 
@@ -11,8 +11,8 @@ void race_report_table(FILE *stream, const GPtrArray *candidates);
 void race_report_markdown(FILE *stream, const GPtrArray *candidates);
 void race_report_json(FILE *stream, const GPtrArray *candidates, char **arguments);
 
-/* Says on standard error what makes the figures less than they seem. Returns whether the command
- * behaved otherwise under some allocator than it steadily does under the baseline. */
+/* Prints warnings about the figures, and each fault, on standard error. Returns whether any
+ * allocator changed the output or the exit status. */
 bool race_report_notes(const GPtrArray *candidates);
 
 #endif

@@ -19,8 +19,8 @@
 #define SPOOL_PATH_FORMAT "%s/%d.%u"
 
 enum {
-  /* The bytes mapped at a time, a multiple of every page size: system calls per event against
-   * disk space per process. */
+  /* The bytes that are mapped at a time, a multiple of every page size. A larger window takes fewer
+   * system calls, and more disk space for each process. */
   SPOOL_WINDOW = 64 * 1024,
   /* The bytes kept of a command line. */
   SPOOL_COMMAND = 1024

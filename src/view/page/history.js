@@ -1,4 +1,4 @@
-// The data that `snug view` puts in the page, and its unpacking. page.c writes it.
+// The data that `snug view` puts in the page, and its unpacking. encode.c writes it.
 //
 // A moment is a count of operations done: 0 is the empty heap. Tables are stored by column.
 // A row with `born` and `life` exists from the moment `born` for `life` moments, or to the end if
@@ -107,8 +107,8 @@ export async function unpackHistory(json) {
 }
 
 /**
- * The nearest moment that the history can show: forwards if `direction` is positive, backwards if it
- * is negative, and either way if it is 0.
+ * The nearest moment that the history can show: forwards if `direction` is positive, backwards if
+ * it is negative, and either way if it is 0.
  * @param {HeapHistory} history
  * @param {number} wanted
  * @param {number} direction

@@ -12,7 +12,7 @@ import { bytes, callAt, hex } from "view/words.js";
 
 // Browsers refuse a page that rewrites its URL at every frame.
 const URL_DELAY_MS = 150;
-// The least that is framed around a fault, in bytes: its neighbours against its own detail.
+// The least that is framed around a fault, in bytes. More shows more neighbours, in less detail.
 const FAULT_CONTEXT = 160;
 
 /**
