@@ -14,7 +14,7 @@ enum {
   PROBE_WORK = 200000000,
   /* A replay that may visit more blocks than this is slow: more keeps the lists in the table for
    * longer traces, and makes the user wait for them. */
-  SLOW_REPLAY_WORK = 250000000,
+  SLOW_REPLAY_WORK = 100000000,
   /* The work of a call that walks no list. */
   CALL_WORK = 50,
   MIN_PROBES = 12,

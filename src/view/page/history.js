@@ -118,7 +118,10 @@ export function shownMoment(history, wanted, direction) {
   const { first, last } = history.detail;
   if (within(history.detail, moment) || moment === history.length) return moment;
   const round = direction > 0 ? Math.ceil : direction < 0 ? Math.floor : Math.round;
-  const frame = Math.min(history.length, round(moment / history.frameInterval) * history.frameInterval);
+  const frame = Math.min(
+    history.length,
+    round(moment / history.frameInterval) * history.frameInterval,
+  );
   return moment < first ? Math.min(frame, first) : Math.max(frame, last);
 }
 

@@ -33,7 +33,10 @@ export class Player {
   constructor(history) {
     this.history = history;
     this.moment = 0;
-    this.viewport = new Viewport(Math.max(1, ...history.runs.map(extentOf)), history.runs.length > 1);
+    this.viewport = new Viewport(
+      Math.max(1, ...history.runs.map(extentOf)),
+      history.runs.length > 1,
+    );
     this.panes = history.runs.map((run) => new Pane(history, run, this.viewport));
     this.timeline = find("#timeline", HTMLCanvasElement);
     part("#panes").append(...this.panes.map((pane) => pane.element));

@@ -37,7 +37,8 @@ export function drawTimeline(canvas, history, extent, now) {
   const floor = height - MARGIN.bottom;
   const ceiling = Math.max(extent, history.peakBytes);
   /** @param {number} moment */
-  const x = (moment) => MARGIN.left + ((width - MARGIN.left - MARGIN.right) * moment) / history.length;
+  const x = (moment) =>
+    MARGIN.left + ((width - MARGIN.left - MARGIN.right) * moment) / history.length;
   /** @param {number} size */
   const y = (size) => floor - ((floor - MARGIN.top) * size) / ceiling;
   /** @param {Float64Array} sizes */
