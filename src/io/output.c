@@ -78,21 +78,22 @@ static bool fail_to_write(const char *path) {
   return false;
 }
 
-output *output_open(const char *path, unsigned flags) {
-  if (!path || g_str_equal(path, "-"))
-    return g_memdup2(&(output){.stream = stdout, .name = g_strdup(path)}, sizeof(output));
-  g_autoptr(output) self = g_new(output, 1);
-  *self = (output){.name = g_strdup(path), .path = g_strdup(path), .flags = flags};
-  if (!may_replace(self))
-    return NULL;
+static bool open_file(output *self) {
   struct stat status;
-  bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-  self->stream =
-      open_stream(is_special ? open(path, O_WRONLY | O_CLOEXEC) : open_draft(self), path);
-  if (self->stream)
-    return g_steal_pointer(&self);
-  fail_to_write(path);
-  return NULL;
+  bool is_special = stat(self->name, &status) == 0 && !S_ISREG(status.st_mode);
+  int descriptor = is_special ? open(self->name, O_WRONLY | O_CLOEXEC) : open_draft(self);
+  self->stream = open_stream(descriptor, self->name);
+  return self->stream || fail_to_write(self->name);
+}
+
+output *output_open(const char *path, unsigned flags) {
+  output *self = g_new(output, 1);
+  *self = (output){.name = g_strdup(path), .path = g_strdup(path), .flags = flags};
+  if (!path || g_str_equal(path, "-"))
+    self->stream = stdout;
+  else if (!may_replace(self) || !open_file(self))
+    g_clear_pointer(&self, output_free);
+  return self;
 }
 
 bool output_commit(output *self) {
