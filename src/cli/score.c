@@ -1,57 +1,28 @@
 /* snug score: correctness, utilization, throughput and points. */
 #include "command.h"
-#include "heap_limit.h"
-#include "json_output.h"
-#include "mdriver.h"
-#include "message.h"
-#include "report.h"
-#include "solution/marking.h"
-#include "solution/spare.h"
-#include "solution/verdict.h"
-#include "strategies.h"
-#include "traces.h"
+#include "options/lab.h"
+#include "options/mdriver.h"
+#include "options/output.h"
+#include "options/strategy.h"
 
-#include "lab/memlib.h"
-#include "trace/fault.h"
-#include "trace/region_allocator.h"
-
-/* Returns false, having said why, if snug itself lacks the memory. */
-static bool measure(trace_result *result, const allocator *subject, const lab_rules *rules) {
-  const trace *source = result->source;
-  if (!heap_limit_open(source, heap_limit_for_strategy(source, rules)))
-    return false;
-  replay_fault fault = replay_verify(source, subject, rules->alignment);
-  result->heap_bytes = mem_heapsize();
-  if (fault.kind == REPLAY_OK)
-    result->seconds = timing_measure(source, subject, TIMING_BUDGET_SECONDS);
-  else
-    result->fault = fault_text(source, &fault);
-  if (fault.kind == REPLAY_OUT_OF_MEMORY)
-    fail("%s", result->fault);
-  return fault.kind != REPLAY_OUT_OF_MEMORY;
-}
-
-static scorecard *score_strategy(strategy_choice choice, const GPtrArray *traces,
-                                 const lab_rules *rules) {
-  choice.config.alignment = rules->alignment;
-  allocator subject = region_allocator(&choice.config);
-  g_autoptr(scorecard) card = scorecard_new(choice.name, traces, rules);
-  if (choice.config.settings)
-    card->settings = strategies_settings_text();
-  for (size_t i = 0; i < card->count; i++) {
-    progress("%s: trace %zu of %zu", choice.name, i + 1, card->count);
-    if (!measure(&card->results[i], &subject, rules))
-      return NULL;
-  }
-  return g_steal_pointer(&card);
-}
+#include "io/json.h"
+#include "io/message.h"
+#include "lab/score/evaluation.h"
+#include "lab/score/report.h"
+#include "lab/score/strategy.h"
+#include "lab/solution/simplify.h"
+#include "lab/solution/verdict.h"
+#include "trace/load.h"
 
 static bool score_strategies(GPtrArray *cards, const GArray *choices, const GPtrArray *traces,
                              const lab_rules *rules) {
   for (unsigned i = 0; i < choices->len; i++) {
-    scorecard *card = score_strategy(g_array_index(choices, strategy_choice, i), traces, rules);
+    strategy_choice choice = g_array_index(choices, strategy_choice, i);
+    scorecard *card = strategy_score(choice, traces, rules, &lab_options);
     if (!card)
       return false;
+    if (choice.config.settings)
+      card->settings = strategies_settings_text();
     g_ptr_array_add(cards, card);
   }
   return true;
@@ -70,7 +41,7 @@ static int report(const GPtrArray *cards) {
   else if (cards->len == 1)
     report_table(cards->pdata[0]);
   else
-    report_ladder(cards);
+    report_summary(cards);
   fflush(stdout);
   report_notes(cards);
   for (unsigned i = 0; i < cards->len; i++)
@@ -79,55 +50,55 @@ static int report(const GPtrArray *cards) {
   return STATUS_OK;
 }
 
-static void note_marking(const marking *marks, const char *path) {
-  if (marks->remark)
-    note("%s %s", path, marks->remark);
-  if (marks->is_noisy)
+static void note_evaluation(const evaluation *evaluated, const char *path) {
+  if (evaluated->remark)
+    note("%s %s", path, evaluated->remark);
+  if (evaluated->is_noisy)
     note("the machine is too noisy for the points of %s to be repeatable", path);
-  if (marks->output && *marks->output)
-    note("before its first fault, %s printed:\n%s", path, marks->output);
+  if (evaluated->output && *evaluated->output)
+    note("before its first fault, %s printed:\n%s", path, evaluated->output);
   g_autofree char *quoted = g_shell_quote(path);
-  if (marks->output)
+  if (evaluated->output)
     note("to find the cause, run snug check on %s with the same traces", quoted);
 }
 
-/* `marks` and `choices` may each be NULL. */
-static int score(marking *marks, const GArray *choices, const GPtrArray *traces,
+/* `evaluated` and `choices` may each be NULL. */
+static int score(evaluation *evaluated, const GArray *choices, const GPtrArray *traces,
                  const lab_rules *rules) {
   g_autoptr(GPtrArray) cards = g_ptr_array_new_with_free_func((GDestroyNotify)scorecard_free);
-  if (marks)
-    g_ptr_array_add(cards, g_steal_pointer(&marks->card));
+  if (evaluated)
+    g_ptr_array_add(cards, g_steal_pointer(&evaluated->card));
   if (!rules || (choices && !score_strategies(cards, choices, traces, rules)))
     return STATUS_USAGE;
-  mdriver_print_opening(marks && !json_option ? &marks->greeting->outcome : NULL, traces);
+  mdriver_print_opening(evaluated && !json_option ? &evaluated->loading->outcome : NULL, traces);
   int status = report(cards);
   mdriver_print_closing(cards->pdata[0]);
   return status;
 }
 
-static int score_solution(char **operands, const GArray *rivals) {
+static int score_solution(char **operands, const GArray *choices) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(solution) subject = solution_open(mm_option, &error);
+  g_autoptr(solution) subject = solution_open(mm_option, &lab_options, &error);
   if (!subject)
     return fail("%s", error->message);
   g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
   if (!traces)
     return STATUS_USAGE;
-  spare_traces(traces, subject->rules);
+  simplify_traces(traces, subject->rules);
   progress("verifying %s", subject->path);
-  g_autoptr(marking) marks = marking_verify(subject, traces, true);
-  if (trial_never_ran(marks->greeting)) {
-    int status = verdict_complain(marks->greeting, subject);
+  g_autoptr(evaluation) evaluated = evaluation_verify(subject, traces, true);
+  if (trial_never_ran(evaluated->loading)) {
+    int status = verdict_report_not_run(evaluated->loading, subject);
     if (status == STATUS_FAULT && json_option)
-      print_json(&(GPtrArray){(void *[]){marks->card}, 1});
+      print_json(&(GPtrArray){(void *[]){evaluated->card}, 1});
     if (status == STATUS_FAULT)
-      mdriver_print_closing(marks->card);
+      mdriver_print_closing(evaluated->card);
     return status;
   }
   progress("timing %s", subject->path);
-  marking_time(marks, subject);
-  int status = score(marks, rivals, traces, subject->rules);
-  note_marking(marks, subject->path);
+  evaluation_time(evaluated, subject);
+  int status = score(evaluated, choices, traces, subject->rules);
+  note_evaluation(evaluated, subject->path);
   return status;
 }
 
@@ -140,8 +111,9 @@ static int run(char **operands) {
   if (mm_option)
     return score_solution(operands, strategies_requested() ? choices : NULL);
   g_autoptr(GPtrArray) traces =
-      mdriver_traces(operands, rules_option ? rules_option : &rules_table[RULES_CLASSIC]);
-  return traces ? score(NULL, choices, traces, traces_rules(traces)) : STATUS_USAGE;
+      mdriver_traces(operands, lab_options.rules ? lab_options.rules : &rules_table[RULES_CLASSIC]);
+  return traces ? score(NULL, choices, traces, traces_rules(traces, lab_options.rules))
+                : STATUS_USAGE;
 }
 
 const command score_command = {
