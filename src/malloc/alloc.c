@@ -29,23 +29,19 @@ static void copy_sparsely(char *to, const char *from, size_t size) {
   }
 }
 
-/* Pages that were clean are zeros already, but for the key. */
-static void *zero_block(char *block, const struct request *request) {
-  size_t start = area_offset(block), end = start + request->bytes;
+/* Pages that were clean are zeros already. An empty `committed` stands for the whole block. */
+static SNUG_HOT void *zero_block(char *block, size_t bytes, struct span committed) {
+  size_t start = area_offset(block), end = start + bytes;
   struct span whole = {round_up(start, os_page), round_down(end, os_page)};
-  if (whole.start >= whole.end)
-    return memset(block, 0, request->bytes);
-  struct span dirty = request->committed.end ? request->committed : whole;
+  if ((!committed.end && bytes < MIN_DIRECT) || whole.start >= whole.end)
+    return memset(block, 0, bytes);
+  struct span dirty = committed.end ? committed : whole;
+  dirty.start = at_least(dirty.start, whole.start);
   memset(block, 0, whole.start - start);
   copy_sparsely(area_at(area_of(block), dirty.start), NULL,
                 excess(at_most(dirty.end, whole.end), dirty.start));
   memset(area_at(area_of(block), whole.end), 0, end - whole.end);
   return block;
-}
-
-static SNUG_HOT void *hand_out(void *block, const struct request *request) {
-  block_clear_key(block);
-  return request->is_zeroed ? zero_block(block, request) : block;
 }
 
 static bool fits_arena(const struct request *request) {
@@ -54,7 +50,10 @@ static bool fits_arena(const struct request *request) {
 
 static void *alloc_in(struct arena *arena, struct request *request) {
   void *block = NULL;
-  return blocks_take(arena, request, &block + 1, 1) ? hand_out(block, request) : NULL;
+  if (!blocks_take(arena, request, &block + 1, 1))
+    return NULL;
+  block_clear_key(block);
+  return request->is_zeroed ? zero_block(block, request->bytes, request->committed) : block;
 }
 
 static void make_room_for_direct(size_t bytes) {
@@ -89,64 +88,64 @@ static SNUG_COLD void *alloc_at_last(struct request *request) {
   return block;
 }
 
-/* Any request, past the thread's cache and the quick lists. */
-static SNUG_APART void *alloc_uncached(struct arena *arena, struct request request) {
+/* Any request, past the thread's cache and the quick lists. It comes in pieces, so that the callers
+ * keep it in registers. */
+static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool is_zeroed,
+                                       bool is_creeping) {
+  struct request request = {bytes, alignment, is_zeroed, is_creeping, {0, 0}};
+  struct arena *arena = thread_arena();
   void *block = NULL;
-  if (fits_arena(&request) && !direct_suits(request.bytes))
+  if (fits_arena(&request) && !direct_suits(bytes))
     block = alloc_in(arena, &request);
-  else if (request.bytes <= MAX_REQUEST)
+  else if (bytes <= MAX_REQUEST)
     block = alloc_direct(&request);
   return block ? block : alloc_at_last(&request);
 }
 
-static SNUG_HOT void *alloc_large(struct request request) {
-  struct arena *arena = thread_arena();
-  if (request.bytes <= RETAIN_BASE && relaxed_load(&arena->quick.bytes)) {
-    arena_enter(arena);
-    void *block = quick_pop(&arena->quick, request.bytes, request.alignment);
-    arena_leave_after_pop(arena);
-    if (block)
-      return hand_out(block, &request);
-  }
-  return alloc_uncached(arena, request);
+static SNUG_HOT void *alloc_large(size_t bytes, size_t alignment, bool is_zeroed) {
+  struct arena *arena = own_cache->arena;
+  void *block = arena && bytes <= RETAIN_BASE ? arena_pop_quick(arena, bytes, alignment) : NULL;
+  if (unlikely(!block))
+    return alloc_uncached(bytes, at_least(alignment, ALIGNMENT), is_zeroed, false);
+  block_clear_key(block);
+  return is_zeroed ? zero_block(block, bytes, (struct span){0, 0}) : block;
 }
 
 static SNUG_APART void *alloc_small(size_t bytes) {
   size_t class = class_for(at_least(bytes, 1));
-  struct cache *cache = thread_cache();
   void *block = cache_pop(own_cache, class);
-  if (!block && cache) {
-    cache_refill(cache, class);
-    block = cache_pop(cache, class);
+  if (!block && own_cache != &no_cache) {
+    cache_refill(own_cache, class);
+    block = cache_pop(own_cache, class);
   }
-  struct request request = {.bytes = bytes, .alignment = ALIGNMENT};
-  return block ? block : alloc_uncached(cache ? cache->arena : arenas, request);
+  return block ? block : alloc_uncached(bytes, ALIGNMENT, false, false);
 }
 
 SNUG_APART void *alloc_slowly(size_t bytes) {
-  return bytes <= MAX_SLOT ? alloc_small(bytes)
-                           : alloc_large((struct request){.bytes = bytes, .alignment = ALIGNMENT});
+  return bytes <= MAX_SLOT ? alloc_small(bytes) : alloc_large(bytes, 1, false);
 }
 
 /* A slot of a uniform slab has the alignment of its size; a cached block of another kind may not.
  */
-void *alloc_aligned(size_t bytes, size_t alignment) {
-  struct request request = {.bytes = bytes, .alignment = at_least(alignment, ALIGNMENT)};
+static SNUG_APART void *alloc_aligned_slowly(size_t bytes, size_t alignment) {
   if (bytes > MAX_SLOT)
-    return alloc_large(request);
-  if (alignment <= MAX_SLOT) {
-    request.bytes = round_up(at_least(bytes, 1), request.alignment);
-    void *block = alloc_block(request.bytes);
+    return alloc_large(bytes, alignment, false);
+  return alloc_uncached(bytes, alignment, false, false);
+}
+
+void *alloc_aligned(size_t bytes, size_t alignment) {
+  if (bytes <= MAX_SLOT && alignment <= MAX_SLOT) {
+    void *block = alloc_block(bytes = round_up(at_least(bytes, 1), alignment));
     if (!unlikely((uintptr_t)block & (alignment - 1)))
       return block;
     free_block(block);
   }
-  return alloc_uncached(thread_arena(), request);
+  return alloc_aligned_slowly(bytes, alignment);
 }
 
 void *alloc_zeroed(size_t bytes) {
   if (bytes > MAX_SLOT)
-    return alloc_large((struct request){bytes, ALIGNMENT, .is_zeroed = true});
+    return alloc_large(bytes, 1, true);
   void *block = alloc_block(bytes);
   return block ? memset(block, 0, bytes) : NULL;
 }
@@ -195,12 +194,14 @@ static SNUG_HOT void free_small(struct cache *cache, void *block, size_t class) 
 SNUG_APART void free_slowly(void *pointer) {
   struct cache *cache = thread_cache();
   size_t usable = SIZE_MAX;
-  if (unlikely(is_direct(pointer)))
+  if (is_direct(pointer))
     direct_free(pointer);
-  else if ((usable = checked_usable(pointer)) > MAX_SLOT)
-    blocks_give_large(cache ? cache->arena : arenas, pointer, usable);
-  else
+  else if ((usable = checked_usable(pointer)) <= MAX_SLOT)
     free_small(cache, pointer, usable / ALIGNMENT);
+  else if (arena_of(pointer) == (cache ? cache->arena : arenas))
+    blocks_give_own(arena_of(pointer), pointer, usable);
+  else
+    blocks_give_remote(pointer, usable);
   if (cache)
     cache_count_frees(cache, usable > MAX_SLOT ? LARGE_FREE : 1);
 }
@@ -212,9 +213,8 @@ size_t alloc_usable(const void *pointer) {
 
 /* Moves a block that has `usable` bytes. One that shrinks can always stay. */
 static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
-  struct request creeping = {bytes, ALIGNMENT, .is_creeping = true};
   void *block = bytes > MAX_SLOT && bytes - usable < usable / 4
-                    ? alloc_uncached(thread_arena(), creeping)
+                    ? alloc_uncached(bytes, ALIGNMENT, false, true)
                     : alloc_block(bytes);
   if (unlikely(!block))
     return bytes <= usable ? pointer : NULL;

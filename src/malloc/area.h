@@ -47,6 +47,7 @@ struct chunk {
 };
 
 struct area {
+  uint32_t unused[3]; /* see tagged.h */
   struct segment segment;
   uint32_t heads[BIN_COUNT];
   struct bins bins;

@@ -108,6 +108,10 @@ void arena_leave(struct arena *arena) {
     arena_give_back(arena, arena_allowance(arena) - CHUNK);
   arena->least = at_most(arena->least, arena_retained(arena));
   arena->most = at_least(arena->most, arena_retained(arena));
+  size_t others = arena_retained(arena) - quick_weight(&arena->quick);
+  arena->quick_least = excess(arena->least, others);
+  arena->quick_most =
+      at_most(excess(at_most(arena->most, arena_allowance(arena)), others), RETAIN_BASE);
   relaxed_store(&arena->unused, arena->pool.committed - arena->used);
 
   size_t change = arena->used - arena->reported;
@@ -127,7 +131,7 @@ struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *p
     if (other == arena)
       continue;
     --*probes;
-    size_t unused = relaxed_load(&other->unused) + relaxed_load(&other->quick.bytes);
+    size_t unused = relaxed_load(&other->unused) + quick_weight(&other->quick);
     if (unused > at_least(bytes, slack()) && lock_try(&other->lock))
       return other;
   }

@@ -29,12 +29,13 @@ enum {
 struct arena {
   _Alignas(128) struct pool pool;
   struct lock lock;
-  size_t used;           /* in live and cached blocks */
-  size_t reported;       /* what `usage` holds of that */
-  size_t age;            /* of this epoch, in frees times BYTES_PER_FREE */
-  size_t least, most;    /* the extremes of what was retained in this epoch */
-  size_t neighbour;      /* the index at which to look for another arena's free memory */
-  size_t threads;        /* under threads_lock */
+  size_t used;                    /* in live and cached blocks */
+  size_t reported;                /* what `usage` holds of that */
+  size_t age;                     /* of this epoch, in frees times BYTES_PER_FREE */
+  size_t least, most;             /* the extremes of what was retained in this epoch */
+  size_t quick_least, quick_most; /* while the quick lists weigh between these, no rule applies */
+  size_t neighbour;               /* the index at which to look for another arena's free memory */
+  size_t threads;                 /* under threads_lock */
   _Atomic size_t unused; /* committed and not used; other arenas read it without the lock */
   struct quick quick;
   struct slabs slabs;
@@ -69,10 +70,15 @@ static SNUG_HOT void arena_enter(struct arena *arena) {
 /* Applies the rule, and unlocks. */
 void arena_leave(struct arena *arena);
 
-/* The same after a pop from a quick list, which changes nothing else. */
-static SNUG_HOT void arena_leave_after_pop(struct arena *arena) {
-  arena->least = at_most(arena->least, arena_retained(arena));
-  lock_leave(&arena->lock);
+/* Takes the lock. NULL if no listed block suits. */
+static SNUG_HOT void *arena_pop_quick(struct arena *arena, size_t bytes, size_t alignment) {
+  arena_enter(arena);
+  void *block = quick_pop(&arena->quick, bytes, alignment);
+  if (unlikely(quick_weight(&arena->quick) < arena->quick_least))
+    arena_leave(arena);
+  else
+    lock_leave(&arena->lock);
+  return block;
 }
 
 /* A tagged block up to this size stands in for a slot, of 16 bytes less. */

@@ -65,7 +65,7 @@ static SNUG_HOT bool take_tagged(struct arena *arena, struct order *order, bool 
 /* Cuts the block from the engine, or a slab for it. */
 static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
   if (fits_slot(order))
-    return slab_make(&arena->slabs, &arena->pool, order->size / ALIGNMENT, may_grow) &&
+    return slabs_grow(&arena->slabs, &arena->pool, order->size / ALIGNMENT, may_grow) &&
            take_slots(arena, order);
   if (shuns_tag(order))
     return mixed_make(&arena->mixed, &arena->pool, may_grow) && take_mixed(arena, order);
@@ -109,14 +109,14 @@ static bool take_from_neighbours(struct arena *arena, struct order *order) {
   return is_served(order);
 }
 
-/* For a request that missed the quick lists. A block there that did not suit is merged, or such
+/* A block of the quick lists that did not suit is merged, or such
  * blocks would pile up under those that do. */
 static bool take_collected(struct arena *arena, struct order *order) {
   const struct request *request = order->request;
-  bool has_more = quick_collect(&arena->quick);
+  quick_collect(&arena->quick);
   if (request->bytes <= MAX_SLOT || request->is_creeping)
     return false;
-  void *block = has_more ? quick_pop(&arena->quick, request->bytes, request->alignment) : NULL;
+  void *block = quick_pop(&arena->quick, request->bytes, request->alignment);
   if (block)
     *--order->top = block;
   else if (arena->quick.lists[quick_index(request->bytes)])
@@ -181,22 +181,23 @@ bool blocks_give(void **blocks, size_t count) {
   return is_large && runs > count / SCATTERED_RUN;
 }
 
-void blocks_give_large(struct arena *own, void *block, size_t usable) {
+SNUG_APART void blocks_give_locked(struct arena *arena, void *block, size_t usable) {
+  if (quick_weight(&arena->quick) + usable < RETAIN_BASE)
+    quick_push(&arena->quick, block, usable);
+  else
+    arena_release(arena, block);
+  arena_leave(arena);
+}
+
+/* The arena's own threads may be asleep, so not much is left to them. */
+SNUG_APART void blocks_give_remote(void *block, size_t usable) {
   struct arena *arena = arena_of(block);
-  if (unlikely(arena != own)) {
-    if (!arena || quick_push_remote(&arena->quick, block, usable) <= CHUNK)
-      return;
-    arena_enter(arena);
-    quick_collect(&arena->quick);
-    while (quick_weight(&arena->quick) > RETAIN_BASE)
-      arena_evict(arena, 0);
-  } else {
-    arena_enter(arena);
-    if (quick_weight(&arena->quick) + usable < RETAIN_BASE)
-      quick_push(&arena->quick, block, usable);
-    else
-      arena_release(arena, block);
-  }
+  if (!arena || quick_push_remote(&arena->quick, block, usable) <= CHUNK)
+    return;
+  arena_enter(arena);
+  quick_collect(&arena->quick);
+  while (quick_weight(&arena->quick) > RETAIN_BASE)
+    arena_evict(arena, 0);
   arena_leave(arena);
 }
 

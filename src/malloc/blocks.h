@@ -27,8 +27,19 @@ size_t blocks_take(struct arena *arena, struct request *request, void **top, siz
  * scattered over an arena that is too large to be retained whole. */
 bool blocks_give(void **blocks, size_t count);
 
-/* Frees a larger block, for a thread of the arena `own`. */
-void blocks_give_large(struct arena *own, void *block, size_t usable);
+/* These free a larger block, of the thread's own arena or of another. */
+void blocks_give_locked(struct arena *arena, void *block, size_t usable);
+void blocks_give_remote(void *block, size_t usable);
+
+static SNUG_HOT void blocks_give_own(struct arena *arena, void *block, size_t usable) {
+  arena_enter(arena);
+  if (unlikely(quick_weight(&arena->quick) + block_weight(usable) > arena->quick_most)) {
+    blocks_give_locked(arena, block, usable);
+    return;
+  }
+  quick_push(&arena->quick, block, usable);
+  lock_leave(&arena->lock);
+}
 
 /* Resizes a tagged block over MAX_SLOT in place, to another such size. */
 bool blocks_resize(void *block, size_t bytes, bool may_grow);

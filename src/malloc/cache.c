@@ -10,8 +10,11 @@ enum {
   /* A stack doubles each time that it runs empty or over, up to a number of blocks and of bytes.
    * The first few blocks, about as many as glibc caches, need no room. */
   LEAST_STACK = 8,
-  MAX_STACK = 1024,
-  STACK_BYTES = 32 * 1024,
+  MAX_STACK = 4096,
+  STACK_BYTES = 128 * 1024,
+  /* The most that one trip to an arena moves. A stack outgrows two such batches only in a thread
+   * that frees and allocates by turns. */
+  BATCH_BYTES = 16 * 1024,
   /* Frees from one tick to the next. Fewer: memory goes back sooner, for more time spent. */
   TICK = 16384,
   DRAIN_TICK_BYTES = 256 * 1024 /* while draining, a free for each page of this */
@@ -70,12 +73,12 @@ static SNUG_COLD void stack_resize(struct cache *cache, size_t class, size_t cap
 /* For a stack that is at most half full. A cache may grow while it has less room than is left for
  * all, and shrinks if it has much more. So busy threads end with equal shares, and threads that
  * sleep cannot add up to more than the total. */
-static SNUG_HOT void stack_adapt(struct cache *cache, size_t class) {
+static SNUG_HOT void stack_adapt(struct cache *cache, size_t class, size_t most) {
   size_t capacity = cache->capacity[class], bytes = capacity * class * ALIGNMENT;
   size_t left =
       excess(CACHES_ROOM + relaxed_load(&usage.bytes) / ROOM_SHARE, relaxed_load(&caches_room));
   if (capacity < LEAST_STACK ||
-      (capacity < MAX_STACK && 2 * bytes <= STACK_BYTES && cache->room + 2 * bytes < left))
+      (capacity < MAX_STACK && 2 * bytes <= most && cache->room + 2 * bytes < left))
     stack_resize(cache, class, at_least(2 * capacity, 2));
   else if (capacity > LEAST_STACK && cache->room > 2 * left)
     stack_resize(cache, class, capacity / 2);
@@ -95,10 +98,10 @@ static bool stack_flush(struct cache *cache, size_t class, size_t count) {
 }
 
 void cache_refill(struct cache *cache, size_t class) {
-  stack_adapt(cache, class);
+  stack_adapt(cache, class, 2 * BATCH_BYTES);
   struct request request = {.bytes = class * ALIGNMENT, .alignment = ALIGNMENT};
   void **base = stack_base(cache, class);
-  size_t wanted = cache->capacity[class] / 2U;
+  size_t wanted = at_most(cache->capacity[class] / 2U, BATCH_BYTES / request.bytes);
   size_t count = wanted ? blocks_take(cache->arena, &request, base + wanted, wanted) : 0;
   if (count && count < wanted)
     memmove(base, base + wanted - count, count * sizeof *base);
@@ -108,13 +111,13 @@ void cache_refill(struct cache *cache, size_t class) {
 }
 
 void cache_make_room(struct cache *cache, size_t class) {
-  size_t capacity = cache->capacity[class];
+  size_t capacity = cache->capacity[class], most = cache->flushed ? 2 * BATCH_BYTES : STACK_BYTES;
   if (capacity >= LEAST_STACK && stack_flush(cache, class, capacity / 2 + 1) &&
       cache->flushed > cache->room) {
     cache->is_draining = true;
     cache->to_tick = 0;
   }
-  stack_adapt(cache, class);
+  stack_adapt(cache, class, most);
 }
 
 /* A thread that only frees, all over a large heap, would end with each cached block keeping

@@ -83,19 +83,20 @@ static size_t check_blocks(struct area *area, struct tally *tally) {
   size_t free_blocks = 0, tagged = 0;
   bool follows_used = true;
   for (uint32_t block = segment->first, next; block != segment->top; block = next) {
-    void *pointer = segment_at(segment, block);
+    word *pointer = segment_at(segment, block + TAG_BYTES);
+    size_t start = area_offset(pointer);
     ASSERT(block_size_is_sound(segment, block) &&
            block_follows_used(segment, block) == follows_used);
     next = block + block_size(segment, block);
-    check_in_use(area, block - TAGGED_OVERHEAD, block + LINK_BYTES);
+    check_in_use(area, start - 3 * TAG_BYTES, start + TAG_BYTES);
     if (!block_is_used(segment, block)) {
       ASSERT(follows_used && list_is_sound(segment, block));
       ASSERT(*block_footer_before(segment, next) == next - block);
       free_blocks++;
-    } else if (*block_footer_before(segment, next) != tagged_canary(block)) {
+    } else if (pointer[-1] != tagged_canary(pointer)) {
       report_misuse(SNUG_CORRUPT_HEAP, pointer);
     } else if (!slab_entry(pointer)) {
-      check_in_use(area, block, next);
+      check_in_use(area, start, start + next - block - TAGGED_OVERHEAD);
       tagged += next - block;
     } else if (entry_is_mixed(slab_entry(pointer))) {
       check_mixed(slab_at(pointer, 0), tally);
@@ -128,15 +129,15 @@ static size_t ring_length(struct link *ring) {
 }
 
 static void check_quick(const struct quick *quick) {
-  size_t bytes = 0, blocks = 0;
+  size_t weight = 0, blocks = 0;
   for (size_t index = 0; index < QUICK_LISTS; index++)
     for (const struct quick_block *each = quick->lists[index]; each; each = quick_next(each)) {
       ASSERT(block_has_key(each) && quick_index(each->usable) == index);
       ASSERT(quick->filled[index / 64] >> index % 64 & 1);
-      bytes += round_up(each->usable, ALIGNMENT);
+      weight += block_weight(each->usable);
       blocks++;
     }
-  ASSERT(bytes == quick->bytes && blocks == quick->blocks);
+  ASSERT(weight == quick->weight && blocks == quick->blocks);
 }
 
 void arena_check(struct arena *arena) {

@@ -25,17 +25,17 @@ size_t quick_push_remote(struct quick *quick, void *block, size_t usable) {
   return waiting;
 }
 
-bool quick_collect(struct quick *quick) {
+void quick_collect(struct quick *quick) {
   if (!relaxed_load(&quick->remote))
-    return false;
-  size_t bytes = relaxed_load(&quick->bytes);
+    return;
+  size_t bytes = 0;
   struct quick_block *block = atomic_exchange_explicit(&quick->remote, NULL, memory_order_acquire);
   for (struct quick_block *next; block; block = next) {
     next = quick_next(block);
+    bytes += round_up(block->usable, 16);
     quick_push(quick, block, block->usable);
   }
-  relaxed_add(&quick->remote_bytes, bytes - relaxed_load(&quick->bytes));
-  return true;
+  relaxed_add(&quick->remote_bytes, 0 - bytes);
 }
 
 bool quick_holds(struct quick *quick, const void *block) {

@@ -27,7 +27,8 @@ struct quick_block {
 };
 
 struct quick {
-  _Atomic size_t bytes;
+  /* What the lists keep resident. Alone among free blocks, each keeps about a page more. */
+  _Atomic size_t weight;
   size_t blocks;
   uint64_t filled[QUICK_LISTS / 64]; /* a bit may stay set after its list has emptied */
   struct quick_block *lists[QUICK_LISTS];
@@ -35,9 +36,12 @@ struct quick {
   _Atomic size_t remote_bytes;
 };
 
-/* What the lists keep resident. Alone among free blocks, each keeps about a page more. */
 static SNUG_HOT size_t quick_weight(const struct quick *quick) {
-  return relaxed_load(&quick->bytes) + quick->blocks * os_page;
+  return relaxed_load(&quick->weight);
+}
+
+static SNUG_HOT size_t block_weight(size_t usable) {
+  return round_up(usable, 16) + os_page;
 }
 
 static SNUG_HOT size_t quick_index(size_t bytes) {
@@ -65,9 +69,10 @@ static SNUG_HOT struct quick_block *quick_next(const struct quick_block *block) 
 static SNUG_HOT void quick_push(struct quick *quick, void *block, size_t usable) {
   size_t index = quick_index(usable);
   quick_link(block, usable, quick->lists[index]);
+  if (!quick->lists[index])
+    bitmap_fill((struct bitmap){quick->filled, 1}, index, index + 1, true);
   quick->lists[index] = block;
-  quick->filled[index / 64] |= (uint64_t)1 << index % 64;
-  relaxed_store(&quick->bytes, relaxed_load(&quick->bytes) + round_up(usable, 16));
+  relaxed_store(&quick->weight, quick_weight(quick) + block_weight(usable));
   quick->blocks++;
 }
 
@@ -75,7 +80,8 @@ static SNUG_HOT void quick_push(struct quick *quick, void *block, size_t usable)
 static SNUG_HOT void *quick_unlist(struct quick *quick, size_t index) {
   struct quick_block *block = quick->lists[index];
   quick->lists[index] = quick_next(block);
-  relaxed_store(&quick->bytes, relaxed_load(&quick->bytes) - round_up(block->usable, 16));
+  __builtin_prefetch(block->next, 1);
+  relaxed_store(&quick->weight, quick_weight(quick) - block_weight(block->usable));
   quick->blocks--;
   return block;
 }
@@ -95,8 +101,8 @@ void *quick_evict(struct quick *quick, size_t bytes);
 
 /* Needs no lock. Gives the bytes that now wait on the remote list. */
 size_t quick_push_remote(struct quick *quick, void *block, size_t usable);
-/* Moves those to the other lists. False if there were none. */
-bool quick_collect(struct quick *quick);
+/* Moves those to the other lists. */
+void quick_collect(struct quick *quick);
 
 bool quick_holds(struct quick *quick, const void *block);
 

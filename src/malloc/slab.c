@@ -1,7 +1,9 @@
 #include "slab.h"
 
-/* A slab takes a hole smaller than it wants only if this many slots fit. */
-enum { SLOTS_IN_HOLE = 16 };
+enum {
+  SLOTS_IN_HOLE = 16, /* a slab takes a hole smaller than it wants only if this many slots fit */
+  OPEN_FRAMES = 2     /* at a time. More: faults cost less on average, and the slowest call more */
+};
 
 uint32_t class_reciprocal[CLASSES];
 
@@ -60,46 +62,59 @@ static uint32_t entry_for(const struct slab *slab, uint32_t frame) {
   return phase * ENTRY_PHASE | frame << 8 | slab->class;
 }
 
-bool slab_make(struct slabs *slabs, struct pool *pool, size_t class_index, bool may_grow) {
-  struct slab_class *class = &slabs->classes[class_index];
-  uint32_t size = (uint32_t)class_index * ALIGNMENT;
+static struct slab *slab_make(struct slab_class *class, struct pool *pool, uint32_t size,
+                              bool may_grow) {
   struct cut cut = {.size = slab_size(class, size), .alignment = FRAME, .may_grow = may_grow};
   cut.least = at_most(round_up(SLOTS_IN_HOLE * size, FRAME), cut.size);
   size_t committed = pool->committed;
   struct slab *slab = tagged_alloc(pool, &cut);
   if (!slab)
-    return false;
-
+    return NULL;
   uint32_t bytes = tagged_size(slab), slots = slots_in(bytes, size);
-  uint32_t words = (slots + SLOTS_PER_WORD - 1) / SLOTS_PER_WORD;
-  /* This is no guess: the keys are about to be written to every page. */
-  if (pool->committed - committed > 2 * os_page)
-    os_prefault((void *)round_down((uintptr_t)slab, os_page), bytes);
   *slab = (struct slab){.head.canary = block_key(slab),
-                        .words = (uint32_t)slots_all(words),
                         .first = (uint16_t)(bytes - ALIGNMENT - slots * size),
                         .inverse = slot_inverse(size),
-                        .slots = (uint16_t)slots,
-                        .class = (uint8_t)class_index,
-                        .frames = (uint8_t)(bytes / FRAME)};
-  memset(slab->free, 0xff, words * sizeof *slab->free);
-  slab->free[words - 1] = slots_all(slots - (words - 1) * SLOTS_PER_WORD);
+                        .class = (uint8_t)(size / ALIGNMENT),
+                        .frames = (uint8_t)(bytes / FRAME),
+                        .is_clean = pool->committed - committed >= bytes};
+  memset(slab->free, 0, round_up(slots, SLOTS_PER_WORD) / 8);
+  class->slabs++;
+  return slab;
+}
+
+bool slabs_grow(struct slabs *slabs, struct pool *pool, size_t class_index, bool may_grow) {
+  struct slab_class *class = &slabs->classes[class_index];
+  uint32_t size = (uint32_t)class_index * ALIGNMENT;
+  struct slab *slab = class->opening ? class->opening : slab_make(class, pool, size, may_grow);
+  if (!slab)
+    return false;
+  /* The tag has brought in the first frame already. */
+  uint32_t first = slab->open ? slab->open : 1;
+  uint32_t open = (uint32_t)at_most(first + OPEN_FRAMES, slab->frames);
+  uint32_t slots = (open * FRAME - ALIGNMENT - slab->first + size - 1) / size;
+  /* This is no guess: keys are about to be written to each of these pages. */
+  if (slab->is_clean && open > first + 1 && os_page == FRAME)
+    os_prefault((char *)slab - ALIGNMENT + first * FRAME, (open - first) * FRAME);
   uintptr_t secret = os_secret, end = (uintptr_t)slab_slot(slab, slots);
 #pragma GCC unroll 4
-  for (uintptr_t slot = (uintptr_t)slab_slot(slab, 0); slot < end; slot += size)
+  for (uintptr_t slot = (uintptr_t)slab_slot(slab, slab->slots); slot < end; slot += size)
     ((uintptr_t *)slot)[1] = slot ^ secret;
-  for (uint32_t frame = 0; frame < slab->frames; frame++)
-    relaxed_store(map_entry(slab) + frame, entry_for(slab, frame));
+  for (; slab->open < open; slab->open++)
+    relaxed_store(map_entry(slab) + slab->open, entry_for(slab, slab->open));
+  bitmap_fill(free_slots(slab), slab->slots, slots, true);
+  slab->words = (uint32_t)word_mask(slab->slots / SLOTS_PER_WORD, (slots - 1) / SLOTS_PER_WORD + 1);
+  class->slots += slots - slab->slots;
+  class->free += slots - slab->slots;
+  class->opening = open < slab->frames ? slab : NULL;
+  slab->slots = (uint16_t)slots;
   slab_enlist(slabs, slab, false);
-  class->slabs++;
-  class->slots += slots;
-  class->free += slots;
   return true;
 }
 
 void slab_retire(struct slabs *slabs, struct slab *slab) {
   struct slab_class *class = &slabs->classes[slab->class];
   slab_unlist(slabs, slab);
+  class->opening = class->opening == slab ? NULL : class->opening;
   class->slabs--;
   class->slots -= slab->slots;
   class->free -= (size_t)(slab->slots - slab->used);

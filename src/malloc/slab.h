@@ -1,10 +1,10 @@
 /* Slabs of equal slots, for blocks up to 1 KiB. A slab is a tagged block of whole frames:
  *
- *   | 12 B | tag | descriptor, bits | slack | slot | slot | ... | slot |
- *   ^ a frame's start: the block before ends in these 12 bytes         ^ a frame's end
+ *   | 8 B | tag, canary | descriptor, bits | slack | slot | ... | slot |
+ *   ^ a frame's start: the block before ends in these 8 bytes           ^ a frame's end
  *
  * Since the slots end at a frame's end, each is aligned to the largest power of two that divides
- * its size. Every free slot holds its key.
+ * its size. Every free slot holds its key, so a new slab is opened a few frames at a time.
  *
  * An area's map has an entry for each frame, from which free learns all that it needs without a
  * look at the descriptor. It is 0 outside slabs; mixed.h has the entries of class 0.
@@ -50,16 +50,17 @@ struct slab {
   uint32_t words; /* a bit for each word of `free` that is not 0 */
   uint16_t first; /* from here to the first slot */
   uint16_t inverse;
-  uint16_t slots, used;
-  uint8_t class, frames;
-  bool is_sparse;
-  slot_bits free[];
+  uint16_t slots, used;        /* in its open frames */
+  uint8_t class, frames, open; /* how many frames it has, and how many are open */
+  bool is_sparse : 1, is_clean : 1;
+  uint64_t free[];
 };
 
 /* A slab with a free slot is in one of two rings, oldest first. A sparse slab has no more used
  * slots than frames, so it probably has whole pages to give back; it is the last to be used. */
 struct slab_class {
   struct link *partial, *sparse;
+  struct slab *opening; /* the one that has frames left to open */
   size_t slabs, slots, free;
 };
 
@@ -117,11 +118,11 @@ static SNUG_HOT char *slab_slot(const struct slab *slab, size_t index) {
 }
 
 static SNUG_HOT struct bitmap free_slots(struct slab *slab) {
-  return (struct bitmap){(uint64_t *)slab->free, 1};
+  return (struct bitmap){slab->free, 1};
 }
 
-/* Adds an empty slab to a class. */
-bool slab_make(struct slabs *slabs, struct pool *pool, size_t class, bool may_grow);
+/* Gives more slots to a class that has none free. */
+bool slabs_grow(struct slabs *slabs, struct pool *pool, size_t class, bool may_grow);
 /* Takes a slab that has a free slot out of its class, to be mixed or freed. */
 void slab_retire(struct slabs *slabs, struct slab *slab);
 /* Frees a slab of either kind, which is in no ring. */

@@ -30,7 +30,8 @@ static void count_arena(struct arena *arena, snug_malloc_stats *stats, bool with
   arena_check(arena);
 #endif
   stats->live += arena->used;
-  stats->cached += relaxed_load(&arena->quick.bytes) + relaxed_load(&arena->quick.remote_bytes);
+  stats->cached += quick_weight(&arena->quick) - arena->quick.blocks * os_page;
+  stats->cached += relaxed_load(&arena->quick.remote_bytes);
   stats->idle += arena->pool.dirty;
   stats->lock_waits += arena->lock.waits;
   for (size_t class = 1; class < CLASSES; class ++) {

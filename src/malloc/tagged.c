@@ -3,7 +3,7 @@
 #include "../heap/engine.h"
 
 static SNUG_HOT struct bins *bins_of(struct segment *segment) {
-  return &((struct area *)segment)->bins;
+  return &area_of(segment)->bins;
 }
 
 /* The newest free block is on no list. It links to itself, so that a write to it shows too. */
@@ -11,7 +11,7 @@ static SNUG_HOT void check_free_block(const struct segment *segment, uint32_t bl
   if (unlikely(!list_is_sound(segment, block) || !block_size_is_sound(segment, block) ||
                *block_footer_before(segment, block + block_size(segment, block)) !=
                    block_size(segment, block)))
-    report_misuse(SNUG_CORRUPT_HEAP, segment_at(segment, block));
+    report_misuse(SNUG_CORRUPT_HEAP, segment_at(segment, block + TAG_BYTES));
 }
 
 static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
@@ -42,16 +42,18 @@ static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting
   return false;
 }
 
+enum { SEGMENT = offsetof(struct area, segment) };
+
 /* A used block with the footer before it and the links after it, where free neighbours write. */
 static SNUG_HOT struct span used_span(size_t block, size_t next) {
-  return (struct span){block - TAGGED_OVERHEAD, next + LINK_BYTES};
+  return (struct span){SEGMENT + block - 2 * TAG_BYTES, SEGMENT + next + LINK_BYTES};
 }
 
 /* The bytes of a free block, or of the top, that hold nothing. */
 static SNUG_HOT struct span unused_span(const struct segment *segment, uint32_t block) {
-  size_t end =
-      block == segment->top ? AREA_BITMAPS : block + block_size(segment, block) - TAGGED_OVERHEAD;
-  return (struct span){block + LINK_BYTES, end};
+  size_t next = block + block_size(segment, block);
+  return (struct span){used_span(block, block).end,
+                       block == segment->top ? AREA_BITMAPS : used_span(next, next).start};
 }
 
 static SNUG_HOT bool is_usable(struct area *area, struct span span, bool may_grow) {
@@ -59,12 +61,14 @@ static SNUG_HOT bool is_usable(struct area *area, struct span span, bool may_gro
          (may_grow ? area_map(area, span.start, span.end) : pages_are_committed(area, span));
 }
 
-static SNUG_HOT void set_canary(struct segment *segment, uint32_t block, uint32_t canary) {
-  *block_footer_before(segment, block + block_size(segment, block)) = canary;
+static SNUG_HOT void *set_canary(struct segment *segment, uint32_t block) {
+  void *pointer = segment_at(segment, block + TAG_BYTES);
+  *segment_word(segment, block) = tagged_canary(pointer);
+  return pointer;
 }
 
-/* Cuts from a free block, or from the top if that is 0. A slab starts just past the start of a
- * frame, and takes a smaller hole rather than leave that unused. */
+/* Cuts from a free block, or from the top if that is 0. A slab takes a smaller hole rather than
+ * leave that unused. */
 static SNUG_HOT void *cut_from(struct area *area, uint32_t hole, struct cut *cut, uint32_t phase) {
   struct segment *segment = &area->segment;
   uint32_t start = hole ? hole : segment->top, size = (uint32_t)cut->size;
@@ -77,16 +81,15 @@ static SNUG_HOT void *cut_from(struct area *area, uint32_t hole, struct cut *cut
     return NULL;
   uint32_t block = engine_drop_front(segment, engine_cut(segment, hole, gap + size), gap);
   if (cut->is_zeroed)
-    cut->committed =
-        pages_committed_part(area, (struct span){block, block + size - TAGGED_OVERHEAD});
+    cut->committed = pages_committed_part(area, span);
   pages_take(area, span);
-  set_canary(segment, block, tagged_canary(block));
-  return segment_at(segment, block);
+  return set_canary(segment, block);
 }
 
+/* A slab starts just past the start of a frame. */
 static SNUG_HOT void *cut_in(struct area *area, struct cut *cut) {
   uint32_t least = (uint32_t)(cut->least ? cut->least : cut->size);
-  uint32_t phase = cut->least ? ALIGNMENT : 0;
+  uint32_t phase = (cut->least ? ALIGNMENT : 0U) - TAG_BYTES;
   uint32_t hole = cut->alignment > ALIGNMENT
                       ? engine_find_aligned(&area->segment, least, (uint32_t)cut->alignment, phase)
                       : engine_find(&area->segment, least);
@@ -103,10 +106,10 @@ static bool add_area(struct pool *pool) {
     return false;
   struct segment *segment = &area->segment;
   area->pool = pool;
-  segment->first = segment->top = (uint32_t)sizeof *area + ALIGNMENT;
+  segment->first = segment->top = sizeof *area;
   segment->end = AREA_BITMAPS;
   segment->mask = ALIGNMENT - 1;
-  bins_init(segment, &area->bins, offsetof(struct area, heads), BIN_COUNT, 0);
+  bins_init(segment, &area->bins, offsetof(struct area, heads) - SEGMENT, BIN_COUNT, 0);
   pages_take(area, used_span(segment->top, segment->top));
   ring_append(&pool->areas, &area->link);
   return true;
@@ -129,17 +132,16 @@ void *tagged_alloc(struct pool *pool, struct cut *cut) {
 }
 
 static SNUG_HOT uint32_t checked_block(const void *pointer) {
-  int misuse = block_misuse(&area_of(pointer)->segment, area_offset(pointer));
+  int misuse = block_misuse(&area_of(pointer)->segment, tagged_block(pointer));
   if (unlikely(misuse))
     report_misuse((snug_misuse)misuse, pointer);
-  return area_offset(pointer);
+  return tagged_block(pointer);
 }
 
 size_t tagged_free(void *pointer) {
   struct area *area = area_of(pointer);
   struct segment *segment = &area->segment;
   uint32_t block = checked_block(pointer), size = block_size(segment, block);
-  set_canary(segment, block, 0);
   uint32_t merged = engine_free(segment, block);
   pages_give(area, used_span(block, block + size), unused_span(segment, merged));
   return size;
@@ -154,10 +156,9 @@ bool tagged_resize(void *pointer, size_t size, bool may_grow) {
       ((next != segment->top && new_next > next + engine_free_after(segment, next)) ||
        !is_usable(area, used_span(next, new_next), may_grow)))
     return false;
-  set_canary(segment, block, 0);
   engine_resize(segment, block, (uint32_t)size, false);
   ASSERT(block_size(segment, block) == size);
-  set_canary(segment, block, tagged_canary(block));
+  set_canary(segment, block);
   if (new_next < next)
     pages_give(area, used_span(new_next, next), unused_span(segment, new_next));
   else

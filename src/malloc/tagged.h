@@ -1,9 +1,11 @@
 /* Tagged blocks: the engine, compiled for the drop-in. Slabs are cut from it too.
  *
- *   | tag | payload ...                    | canary |
+ *   | tag | canary | the program's bytes ... |
+ *         ^ the engine's payload
  *
- * The canary lies where a free block has its footer. It is made from the block's address and a
- * secret, so it shows a write past the block, a changed tag, and data that looks like a tag. */
+ * The canary is made from the block's address, its size and a secret, so it shows a changed tag,
+ * and data that looks like a tag. The segment starts 12 bytes into its area, which aligns what
+ * follows a canary. */
 #ifndef SNUG_TAGGED_H
 #define SNUG_TAGGED_H
 
@@ -28,30 +30,33 @@ struct cut {
   struct span committed;
 };
 
-/* The size of a block that the caller holds. This and the next need no lock. */
+/* The engine's name for a block. */
+static SNUG_HOT uint32_t tagged_block(const void *pointer) {
+  return area_offset(pointer) - ALIGNMENT;
+}
+
+/* The size of a block that the caller holds. This and the next two need no lock. */
 static SNUG_HOT uint32_t tagged_size(const void *pointer) {
-  return block_size_unlocked(&area_of(pointer)->segment, area_offset(pointer));
+  return block_size_unlocked(&area_of(pointer)->segment, tagged_block(pointer));
 }
 
-static SNUG_HOT uint32_t tagged_canary(uint32_t block) {
-  return ((uint32_t)os_secret ^ block) | 1;
+static SNUG_HOT uint32_t tagged_canary(const void *pointer) {
+  return ((uint32_t)os_secret ^ area_offset(pointer)) + tagged_size(pointer);
 }
 
-/* The same for a pointer from the program, which must be a used block's. */
+/* The size for a pointer from the program, which must be a used block's. */
 static SNUG_HOT uint32_t tagged_checked_size(const void *pointer) {
   struct area *area = area_of(pointer);
-  uint32_t block = area_offset(pointer);
-  if (unlikely(block % ALIGNMENT || block <= sizeof *area ||
-               !area_is_mapped(area, block - TAG_BYTES)))
+  uint32_t offset = area_offset(pointer);
+  if (unlikely(offset % ALIGNMENT || offset <= sizeof *area ||
+               !area_is_mapped(area, offset - TAGGED_OVERHEAD)))
     report_misuse(SNUG_INVALID_POINTER, pointer);
+  bool is_used = block_is_used_unlocked(&area->segment, tagged_block(pointer));
   uint32_t size = tagged_size(pointer);
-  if (unlikely(size % ALIGNMENT || (size_t)block + size > AREA_BITMAPS ||
-               !area_is_mapped(area, block + size - TAGGED_OVERHEAD)))
-    report_misuse(SNUG_CORRUPT_HEAP, pointer);
-  if (unlikely(!size || !block_is_used_unlocked(&area->segment, block)))
-    report_misuse(SNUG_DOUBLE_FREE, pointer);
-  if (unlikely(*block_footer_before(&area->segment, block + size) != tagged_canary(block)))
-    report_misuse(SNUG_CORRUPT_HEAP, pointer);
+  if (unlikely(!is_used || ((const word *)pointer)[-1] != tagged_canary(pointer)))
+    report_misuse(is_used || size % ALIGNMENT || size > AREA_BYTES ? SNUG_CORRUPT_HEAP
+                                                                   : SNUG_DOUBLE_FREE,
+                  pointer);
   return size;
 }
 

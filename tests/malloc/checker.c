@@ -17,7 +17,7 @@ static bool is_noticed(const void *address, const char *words) {
 
 SCENARIO(a_changed_tag_or_canary) {
   char *block = malloc(4000);
-  CHECK(is_noticed(block - 4, "") && is_noticed(block + malloc_usable_size(block), "corrupt"));
+  CHECK(is_noticed(block - 8, "") && is_noticed(block - 4, "corrupt"));
 }
 
 SCENARIO(a_write_to_a_free_block) {
@@ -27,7 +27,7 @@ SCENARIO(a_write_to_a_free_block) {
   free(block);
   CHECK(is_noticed(block, "corrupt"));
   malloc_trim(0);
-  CHECK(is_noticed(block, "list_is_sound") && is_noticed(block + usable, "footer"));
+  CHECK(is_noticed(block, "list_is_sound") && is_noticed(block + usable - 4, "footer"));
 }
 
 SCENARIO(a_write_to_a_free_slot_or_to_its_bit) {

@@ -168,7 +168,7 @@ SCENARIO(data_that_looks_like_a_tag) {
       for (size_t each = 0; each < size / sizeof *block; each++)
         block[each] = tag | 2;
       CHECK(free_aborts(block + 4));
-      block[3] = tag;
+      block[2] = block[3] = tag;
       CHECK(free_aborts(block + 4));
     }
   }
@@ -176,14 +176,14 @@ SCENARIO(data_that_looks_like_a_tag) {
 
 SCENARIO(a_tag_with_another_size) {
   for (size_t size = 2000; size <= 100 * KIB; size *= 4) {
-    uint32_t *volatile block = malloc(size), tag = block[-1], own = tag & ~15U;
+    uint32_t *volatile block = malloc(size), tag = block[-2], own = tag & ~15U;
     CHECK(malloc(size) && malloc(size));
     const uint32_t wrong[] = {tag - 16, tag + 16, tag + own, tag - own / 32 * 16, tag - own + 48};
     for (size_t each = 0; each < COUNT(wrong); each++) {
-      block[-1] = wrong[each];
+      block[-2] = wrong[each];
       CHECK(free_aborts(block));
     }
-    block[-1] = tag;
+    block[-2] = tag;
   }
 }
 
