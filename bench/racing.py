@@ -2,6 +2,7 @@
 
 import json
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -73,10 +74,13 @@ class Track:
     def figures_of(
         self, environment: Environment, program: str, *arguments: str
     ) -> dict[str, float]:
-        """What one run of a micro-benchmark prints."""
+        """What one run of a micro-benchmark prints; beside its memory, also its CPU time."""
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         text = output_of([f"{self.build}/bench/bench_{program}", *arguments], environment)
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         pairs = (line.split("\t") for line in text.splitlines())
-        return {label: float(number) for label, number in pairs}
+        figures = {label: float(number) for label, number in pairs}
+        return figures | {"seconds": seconds} if "memory" in figures else figures
 
     def self_timed(self, program: str, *arguments: str) -> Figures:
         return self.medians(lambda environment: self.figures_of(environment, program, *arguments))

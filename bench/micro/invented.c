@@ -1,5 +1,5 @@
 /* Usage: bench_invented SEED [quietly|describe]. Makes up a program from the seed, runs it and
- * prints its cost; or only runs it; or only says what it would do. search.py tries many.
+ * prints its peak RSS; or only runs it; or only says what it would do. search.py tries many.
  *
  * A program repeats a few phases for some rounds. In a phase each thread builds a set of blocks,
  * may replace them at random, and then frees all but the survivors, which live to the end. */
@@ -238,6 +238,6 @@ int main(int argc, char **argv) {
   pthread_barrier_init(&step, NULL, (unsigned)threads);
   run_threads(threads, work);
   if (argc == 2)
-    print_cost(MIB);
+    print_peak(MIB);
   return EXIT_SUCCESS;
 }

@@ -90,12 +90,9 @@ static inline void run_threads(size_t count, void *(*work)(void *number)) {
     pthread_join(threads[i], NULL);
 }
 
-/* Prints the process's CPU time so far, and its peak RSS in units of so many bytes. getrusage would
- * give the parent's peak, if that was higher. */
-static inline void print_cost(size_t unit) {
-  struct timespec time;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  printf("seconds\t%f\n", (double)time.tv_sec + (double)time.tv_nsec / 1e9);
+/* Prints the peak RSS in units of so many bytes. getrusage would give the parent's, if that was
+ * higher. */
+static inline void print_peak(size_t unit) {
   FILE *status = fopen("/proc/self/status", "r");
   if (!status)
     err(EXIT_FAILURE, "cannot read /proc/self/status");

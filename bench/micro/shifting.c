@@ -83,6 +83,6 @@ int main(int argc, char **argv) {
     errx(EXIT_FAILURE, "expected a workload from 1 to 9, a cap in MiB, and a number of threads");
   pthread_barrier_init(&phase_end, NULL, (unsigned)threads);
   run_threads(threads, work);
-  print_cost(peaks);
+  print_peak(peaks);
   return EXIT_SUCCESS;
 }

@@ -10,6 +10,8 @@
 
 enum {
   SHORT_COPY = 4 * ALIGNMENT, /* a call to memcpy costs more than a copy this short */
+  MIN_SPARSE = 8 * FRAME,     /* in a smaller block, untouched pages are not worth looking for */
+  SLACK_SHARE = 16,           /* realloc leaves up to this share of a block unused */
   LARGE_FREE = 8              /* the free of a block over MAX_SLOT counts as so many small ones */
 };
 
@@ -20,7 +22,7 @@ static SNUG_HOT bool is_zeros(const char *start, size_t size) {
 /* memcpy, or memset to 0 if `from` is NULL. In a large block it passes over the frames that are and
  * stay zeros. Reading a page does not make it resident, so a sparse block stays sparse. */
 static void copy_sparsely(char *to, const char *from, size_t size) {
-  for (size_t done = 0, at = size < MIN_DIRECT ? size : 0, step; done < size; at += step) {
+  for (size_t done = 0, at = size < MIN_SPARSE ? size : 0, step; done < size; at += step) {
     step = at_most(FRAME - (uintptr_t)(to + at) % FRAME, size - at);
     if (step && ((from && !is_zeros(from + at, step)) || !is_zeros(to + at, step)))
       continue;
@@ -33,7 +35,7 @@ static void copy_sparsely(char *to, const char *from, size_t size) {
 static SNUG_HOT void *zero_block(char *block, size_t bytes, struct span committed) {
   size_t start = area_offset(block), end = start + bytes;
   struct span whole = {round_up(start, os_page), round_down(end, os_page)};
-  if ((!committed.end && bytes < MIN_DIRECT) || whole.start >= whole.end)
+  if ((!committed.end && bytes < MIN_SPARSE) || whole.start >= whole.end)
     return memset(block, 0, bytes);
   struct span dirty = committed.end ? committed : whole;
   dirty.start = at_least(dirty.start, whole.start);
@@ -91,8 +93,8 @@ static SNUG_COLD void *alloc_at_last(struct request *request) {
 /* Any request, past the thread's cache and the quick lists. It comes in pieces, so that the callers
  * keep it in registers. */
 static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool is_zeroed,
-                                       bool is_creeping) {
-  struct request request = {bytes, alignment, is_zeroed, is_creeping, {0, 0}};
+                                       bool is_growing) {
+  struct request request = {bytes, alignment, is_zeroed, is_growing, {0, 0}};
   struct arena *arena = thread_arena();
   void *block = NULL;
   if (fits_arena(&request) && !direct_suits(bytes))
@@ -211,11 +213,13 @@ size_t alloc_usable(const void *pointer) {
   return is_direct(pointer) ? direct_size(pointer) : checked_usable(pointer);
 }
 
-/* Moves a block that has `usable` bytes. One that shrinks can always stay. */
+/* Moves a block that has `usable` bytes. One that shrinks can always stay. One that grows gets a
+ * share more at least, so that it is not copied again for every few bytes. */
 static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
-  void *block = bytes > MAX_SLOT && bytes - usable < usable / 4
-                    ? alloc_uncached(bytes, ALIGNMENT, false, true)
-                    : alloc_block(bytes);
+  void *block =
+      bytes > at_least(usable, MAX_SLOT)
+          ? alloc_uncached(at_least(bytes, usable + usable / SLACK_SHARE), ALIGNMENT, false, true)
+          : alloc_block(bytes);
   if (unlikely(!block))
     return bytes <= usable ? pointer : NULL;
   copy_sparsely(block, pointer, at_most(usable, bytes));
@@ -236,7 +240,7 @@ static void *resize_direct(void *pointer, size_t usable, size_t bytes) {
 /* Any block but a sound slot of a uniform slab. */
 static SNUG_APART void *resize_slowly(void *pointer, size_t bytes) {
   size_t usable = alloc_usable(pointer);
-  if (bytes <= usable && usable - bytes < at_least(usable / 16, ALIGNMENT))
+  if (bytes <= usable && usable - bytes < usable / SLACK_SHARE + ALIGNMENT)
     return pointer;
   void *block = NULL;
   if (is_direct(pointer)) {

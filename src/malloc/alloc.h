@@ -5,8 +5,6 @@
 
 #include "cache.h"
 
-#pragma GCC visibility push(hidden)
-
 /* `alignment` is a power of two. */
 void *alloc_aligned(size_t bytes, size_t alignment);
 void *alloc_zeroed(size_t bytes);
@@ -40,7 +38,5 @@ static SNUG_HOT void free_block(void *pointer) {
   if (pointer)
     free_slowly(pointer);
 }
-
-#pragma GCC visibility pop
 
 #endif

@@ -2,10 +2,6 @@
 
 #include "settings.h"
 
-/* So much of an area never has huge pages, which would cost a small process more than they save.
- * The rest follows the system's setting, until pages there are purged. */
-#define SMALL_AREA (16 * MIB)
-
 /* The kernel places mappings downwards from the stack. Starting this many areas below them leaves
  * the first areas room to grow. */
 enum { AREA_DISTANCE = 64, AREA_ATTEMPTS = 64 };
@@ -85,6 +81,8 @@ bool area_unmap(struct area *area, size_t start, size_t end) {
 
 void area_forbid_huge_pages(struct area *area, size_t end) {
   size_t start = area->small_end;
+  /* It goes further than it must, so that purges that move upwards seldom repeat this. */
+  end = end > start ? at_most(end + end / 8, AREA_BITMAPS) : end;
   for (size_t size; (size = next_run(area, &start, end, true)); start += size)
     os_forbid_huge_pages(area_at(area, start), size);
   area->small_end = at_least(area->small_end, round_up(end, CHUNK));

@@ -25,8 +25,6 @@ enum {
 
 #include "../heap/fit/bins.h"
 
-#pragma GCC visibility push(hidden)
-
 enum {
   ALIGNMENT = 16,
   FRAME = 4096,       /* the unit of slabs and of the page bitmaps; no page is smaller */
@@ -39,11 +37,15 @@ enum {
   AREA_BITMAPS = AREA_BYTES - AREA_BYTES / BITMAP_SHARE
 };
 
+/* So much of an area never has huge pages, which would cost a small process more than they save.
+ * The rest follows the system's setting, until pages there are purged. */
+#define SMALL_AREA (16 * MIB)
+
 /* See pages.h. */
 struct chunk {
   struct link link;          /* among its pool's chunks that have dirty pages */
   uint64_t dirty, committed; /* a bit for each frame */
-  bool is_split;             /* it is known to be in no huge page */
+  bool is_split;             /* in the first chunk of each 2 MiB: those are no huge page */
 };
 
 struct area {
@@ -99,7 +101,5 @@ bool area_unmap(struct area *area, size_t start, size_t end);
 /* Keeps the kernel from filling pages below `end` in order to make a huge one. */
 void area_forbid_huge_pages(struct area *area, size_t end);
 size_t area_resident(struct area *area);
-
-#pragma GCC visibility pop
 
 #endif

@@ -13,8 +13,6 @@
 #include "quick.h"
 #include "usage.h"
 
-#pragma GCC visibility push(hidden)
-
 /* The constant. More: fewer system calls and faults, for a larger idle process. */
 #define RETAIN_BASE (24 * MIB)
 
@@ -103,7 +101,7 @@ static SNUG_HOT void arena_count_blocks(struct arena *arena, size_t usable, size
 
 /* These need the lock. The first frees a block that is mixed or tagged. */
 void arena_release(struct arena *arena, void *block);
-/* Merges a block of the quick lists, near `bytes` if it can. False if they are empty. */
+/* Merges the block that quick_evict gives. False if there is none. */
 bool arena_evict(struct arena *arena, size_t bytes);
 /* Mixes a slab of the class with the most free bytes, among those worth it. */
 bool arena_mix(struct arena *arena);
@@ -122,7 +120,5 @@ void arenas_age(struct arena *arena, size_t frees);
 /* Gives back all that each arena retains over `keep`; with 0, also every other free page and the
  * address space. Returns how many bytes the kernel took. */
 size_t arenas_trim(size_t keep);
-
-#pragma GCC visibility pop
 
 #endif

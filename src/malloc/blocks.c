@@ -42,7 +42,7 @@ static SNUG_HOT bool take_slots(struct arena *arena, struct order *order) {
 }
 
 static bool take_mixed(struct arena *arena, struct order *order) {
-  return !order->request->is_creeping && order->size < MAX_MIXED_SLAB &&
+  return order->size < MAX_MIXED_SLAB &&
          note_taken(arena, order,
                     mixed_take(&arena->mixed, order->size, order->request->alignment, order->top,
                                order->floor));
@@ -85,7 +85,7 @@ static bool take_committed(struct arena *arena, struct order *order) {
   do
     if (take_new(arena, order, false) || take_mixed(arena, order))
       return true;
-  while (arena_evict(arena, order->size));
+  while (arena_evict(arena, order->size) || arena_evict(arena, 0));
   if (fits_slot(order) && has_many_holes(arena) && take_tagged(arena, order, false))
     return true;
   for (size_t attempt = 0; attempt < MIX_ATTEMPTS + order->size / MAX_SLAB; attempt++)
@@ -109,19 +109,25 @@ static bool take_from_neighbours(struct arena *arena, struct order *order) {
   return is_served(order);
 }
 
-/* A block of the quick lists that did not suit is merged, or such
- * blocks would pile up under those that do. */
-static bool take_collected(struct arena *arena, struct order *order) {
+/* A block of the quick lists that did not suit is merged, or such blocks would pile up under those
+ * that do. */
+static bool take_quick(struct arena *arena, struct order *order) {
   const struct request *request = order->request;
   quick_collect(&arena->quick);
-  if (request->bytes <= MAX_SLOT || request->is_creeping)
+  if (request->bytes <= MAX_SLOT)
     return false;
-  void *block = quick_pop(&arena->quick, request->bytes, request->alignment);
-  if (block)
+  void *block =
+      request->is_growing ? NULL : quick_pop(&arena->quick, request->bytes, request->alignment);
+  if (block) {
     *--order->top = block;
-  else if (arena->quick.lists[quick_index(request->bytes)])
+    return true;
+  }
+  if (arena->quick.lists[quick_index(request->bytes)])
     arena_evict(arena, request->bytes);
-  return block;
+  /* Merging large blocks costs little beside their use, and they decide where others fit. */
+  while (arena_evict(arena, 2 * CHUNK))
+    ;
+  return false;
 }
 
 static SNUG_HOT bool arena_allows(const struct arena *arena, size_t more) {
@@ -132,7 +138,7 @@ size_t blocks_take(struct arena *arena, struct request *request, void **top, siz
   struct order order = {request, round_up(at_least(request->bytes, 1), ALIGNMENT), top, 0, top};
   arena_enter(arena);
   order.floor = top - (arena_allows(arena, count * order.size) ? count : 1);
-  if (!take_collected(arena, &order) && arena_allows(arena, order.size) &&
+  if (!take_quick(arena, &order) && arena_allows(arena, order.size) &&
       !take_committed(arena, &order) && !take_from_neighbours(arena, &order) &&
       !take_new(arena, &order, true)) {
     /* A block may fit where a slab does not. */
@@ -207,8 +213,11 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   if (!arena)
     return false;
   arena_enter(arena);
-  bool is_resized =
-      (size <= had || arena_allows(arena, size - had)) && tagged_resize(block, size, may_grow);
+  bool is_allowed = size <= had || arena_allows(arena, size - had), is_resized = false;
+  /* Any block of the quick lists may be the one that is in the way. */
+  while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
+         arena_evict(arena, 0))
+    ;
   arena->used += is_resized ? size - had : 0;
   arena_leave(arena);
   return is_resized;

@@ -8,13 +8,11 @@
 
 #include "arena.h"
 
-#pragma GCC visibility push(hidden)
-
 struct request {
   size_t bytes;
   size_t alignment; /* a power of two, ALIGNMENT or more */
   bool is_zeroed;
-  bool is_creeping; /* realloc keeps adding a little to it, so it needs a tag and room above */
+  bool is_growing; /* realloc may well grow it again, so it is cut afresh, with room above */
   /* Set for a zeroed block that was cut afresh: see struct cut. */
   struct span committed;
 };
@@ -50,7 +48,5 @@ bool blocks_is_free(const void *block);
 /* Memory for the allocator itself, which counts neither as live nor against the limit. */
 void *metadata_alloc(struct arena *arena, size_t bytes);
 void metadata_free(void *pointer);
-
-#pragma GCC visibility pop
 
 #endif

@@ -3,7 +3,7 @@
 
 /* All caches together have this much room, and a share of the memory in use. More: fewer trips to
  * an arena, for more memory that only one thread can use. */
-#define CACHES_ROOM (8 * MIB)
+#define CACHES_ROOM (4 * MIB)
 
 enum {
   ROOM_SHARE = 32,
@@ -45,7 +45,7 @@ static SNUG_HOT size_t stack_count(const struct cache *cache, size_t class) {
 }
 
 static size_t stack_room(size_t class, size_t capacity) {
-  return excess(capacity, LEAST_STACK) * class * ALIGNMENT;
+  return excess(capacity, LEAST_STACK) * (class * ALIGNMENT + sizeof(void *));
 }
 
 /* Gives a stack another capacity, which its blocks fit in; or leaves it, for want of memory. */

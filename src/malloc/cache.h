@@ -13,8 +13,6 @@
 
 #include "blocks.h"
 
-#pragma GCC visibility push(hidden)
-
 struct cache {
   struct link link;  /* among all caches */
   ptrdiff_t to_tick; /* frees until the next call of cache_tick */
@@ -75,7 +73,5 @@ bool caches_hold(const void *block);
 void caches_count(size_t blocks[CLASSES]);
 /* For the child of a fork, whose only thread has `own`, or NULL. */
 void caches_after_fork(struct cache *own);
-
-#pragma GCC visibility pop
 
 #endif

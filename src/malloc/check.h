@@ -4,11 +4,7 @@
 
 #include "arena.h"
 
-#pragma GCC visibility push(hidden)
-
 /* With the lock held. Aborts, naming the claim that does not hold. */
 void arena_check(struct arena *arena);
-
-#pragma GCC visibility pop
 
 #endif

@@ -6,8 +6,6 @@
 
 #include "lock.h"
 
-#pragma GCC visibility push(hidden)
-
 /* From this size on, a block is direct until one as large has been freed; from then on its size is
  * served by the arenas, which reuse pages. glibc has the same rule and the same two sizes, so the
  * programs that it suits are suited here too. */
@@ -45,7 +43,5 @@ struct direct_totals {
 };
 
 struct direct_totals direct_count(bool with_resident);
-
-#pragma GCC visibility pop
 
 #endif

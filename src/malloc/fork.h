@@ -8,8 +8,6 @@
 
 #include "lock.h"
 
-#pragma GCC visibility push(hidden)
-
 /* Guards the start of the process, the number of arenas, and how many threads each has. */
 extern struct lock threads_lock;
 
@@ -18,7 +16,5 @@ void fork_register(void);
 /* Other libraries' fork handlers may allocate before ours has run in the child. So a thread that is
  * forking has no cache, and calls this first. */
 void fork_finish_if_child(void);
-
-#pragma GCC visibility pop
 
 #endif

@@ -16,8 +16,6 @@
 #define ONLY_THREAD false
 #endif
 
-#pragma GCC visibility push(hidden)
-
 enum { UNLOCKED, LOCKED, LOCKED_WITH_SLEEPERS, FROZEN };
 
 struct lock {
@@ -54,7 +52,5 @@ static SNUG_HOT void lock_leave(struct lock *lock) {
       atomic_exchange_explicit(&lock->state, UNLOCKED, memory_order_release) != LOCKED)
     os_wake(&lock->state, 1);
 }
-
-#pragma GCC visibility pop
 
 #endif

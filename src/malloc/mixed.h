@@ -19,8 +19,6 @@
 
 #include "slab.h"
 
-#pragma GCC visibility push(hidden)
-
 enum {
   FRAME_GRANULES = FRAME / ALIGNMENT,
   MAX_MIXED_SLAB = CHUNK, /* the size of a new one. Less: its first frame is a larger waste */
@@ -74,7 +72,5 @@ bool mixed_make(struct mixed *mixed, struct pool *pool, bool may_grow);
 void **mixed_take(struct mixed *mixed, size_t size, size_t alignment, void **top, void **floor);
 /* Gives the size that the block had. */
 size_t mixed_give(struct mixed *mixed, void *block);
-
-#pragma GCC visibility pop
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "base.h"
 
-#pragma GCC visibility push(hidden)
-
 /* Set by os_init, before any other call. */
 extern size_t os_page;
 extern uintptr_t os_secret;
@@ -46,7 +44,5 @@ void os_read_file(const char *path, char *text, size_t size);
 /* Keeps a way to write to standard error after the program has closed it, as many do at exit. */
 void os_keep_error(void);
 void os_write_error(const char *text, size_t size);
-
-#pragma GCC visibility pop
 
 #endif

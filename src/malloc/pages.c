@@ -81,8 +81,8 @@ static void purge_table(struct area *area, size_t table, size_t share, struct sp
 }
 
 static void split_huge_page(struct area *area, size_t page) {
-  struct chunk *chunk = &area->chunks[page / CHUNK];
-  if (!chunk->is_split)
+  struct chunk *chunk = &area->chunks[round_down(page, 2 * MIB) / CHUNK];
+  if (!chunk->is_split && page >= SMALL_AREA)
     os_split_huge_page(area_at(area, page));
   chunk->is_split = true;
 }

@@ -11,8 +11,6 @@
 
 #include "area.h"
 
-#pragma GCC visibility push(hidden)
-
 /* Sizes are in bytes. */
 struct pool {
   size_t dirty, committed;
@@ -49,7 +47,5 @@ void pages_give(struct area *area, struct span span, struct span around);
 size_t pages_purge(struct pool *pool, size_t bytes);
 /* Gives back the address space of every chunk that is clean. */
 void pages_unmap_clean(struct pool *pool);
-
-#pragma GCC visibility pop
 
 #endif

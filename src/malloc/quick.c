@@ -3,14 +3,10 @@
 void *quick_evict(struct quick *quick, size_t bytes) {
   struct bitmap filled = {quick->filled, 1};
   size_t index = quick_index(at_least(bytes, 1 << QUICK_SHIFT));
-  while (quick->blocks) {
-    index = bitmap_find(filled, index, QUICK_LISTS, true);
-    if (index == QUICK_LISTS)
-      index = 0;
-    else if (quick->lists[index])
+  while (quick->blocks && (index = bitmap_find(filled, index, QUICK_LISTS, true)) < QUICK_LISTS) {
+    if (quick->lists[index])
       return quick_unlist(quick, index);
-    else
-      bitmap_fill(filled, index, index + 1, false);
+    bitmap_fill(filled, index, index + 1, false);
   }
   return NULL;
 }

@@ -11,8 +11,6 @@
 #include "key.h"
 #include "report.h"
 
-#pragma GCC visibility push(hidden)
-
 enum {
   QUICK_BITS = 4,   /* more: a closer fit, for fewer hits */
   QUICK_SHIFT = 10, /* the first list starts at 1 KiB */
@@ -96,7 +94,7 @@ static SNUG_HOT void *quick_pop(struct quick *quick, size_t bytes, size_t alignm
   return quick_unlist(quick, index);
 }
 
-/* Takes a block off the lists, to be merged: one near `bytes` or above if there is any. */
+/* Takes a block off the lists, to be merged: from that of `bytes`, or the next that has any. */
 void *quick_evict(struct quick *quick, size_t bytes);
 
 /* Needs no lock. Gives the bytes that now wait on the remote list. */
@@ -105,7 +103,5 @@ size_t quick_push_remote(struct quick *quick, void *block, size_t usable);
 void quick_collect(struct quick *quick);
 
 bool quick_holds(struct quick *quick, const void *block);
-
-#pragma GCC visibility pop
 
 #endif

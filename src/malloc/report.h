@@ -6,8 +6,6 @@
 
 #include <snug/heap.h>
 
-#pragma GCC visibility push(hidden)
-
 __attribute__((cold, format(printf, 1, 2))) void report(const char *format, ...);
 
 /* These name the fault, and abort. */
@@ -30,7 +28,5 @@ static SNUG_HOT void count_event(enum event event) {
   if (IS_CHECKED)
     relaxed_add(&event_counts[event], 1);
 }
-
-#pragma GCC visibility pop
 
 #endif

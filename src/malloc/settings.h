@@ -4,8 +4,6 @@
 
 #include "base.h"
 
-#pragma GCC visibility push(hidden)
-
 struct settings {
   _Atomic size_t limit;          /* SNUG_LIMIT, or 0 */
   _Atomic size_t trim_threshold; /* mallopt's: only malloc_trim takes an arena below it */
@@ -17,7 +15,5 @@ extern struct settings settings;
 
 /* A set-uid program has none. */
 void settings_read(char **environment);
-
-#pragma GCC visibility pop
 
 #endif

@@ -26,8 +26,6 @@
 
 #include <snug/malloc.h>
 
-#pragma GCC visibility push(hidden)
-
 enum {
   /* Class n has slots of 16 n bytes. Class 0 has none. */
   CLASSES = SNUG_MALLOC_CLASSES + 1,
@@ -136,7 +134,5 @@ void **slabs_give(struct slabs *slabs, void **slots, void **end);
 /* Whether the slot is free in its slab, as opposed to live or in a cache. */
 bool slab_slot_is_free(const void *slot);
 bool slab_has_free_page(struct slab *slab);
-
-#pragma GCC visibility pop
 
 #endif

@@ -12,8 +12,6 @@
 #include "pages.h"
 #include "report.h"
 
-#pragma GCC visibility push(hidden)
-
 enum { TAGGED_OVERHEAD = 2 * TAG_BYTES };
 
 /* The largest block, and the largest alignment, that an area serves. */
@@ -65,7 +63,5 @@ void *tagged_alloc(struct pool *pool, struct cut *cut);
 size_t tagged_free(void *pointer);
 /* Resizes in place, or leaves the block as it was. */
 bool tagged_resize(void *pointer, size_t size, bool may_grow);
-
-#pragma GCC visibility pop
 
 #endif

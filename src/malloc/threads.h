@@ -4,8 +4,6 @@
 
 #include "cache.h"
 
-#pragma GCC visibility push(hidden)
-
 void thread_advance(void);
 
 /* The thread's cache, or NULL if it has none yet or none any more. Every path that may take a lock
@@ -21,7 +19,5 @@ static SNUG_HOT struct arena *thread_arena(void) {
   struct cache *cache = thread_cache();
   return cache ? cache->arena : arenas;
 }
-
-#pragma GCC visibility pop
 
 #endif

@@ -6,8 +6,6 @@
 #include "report.h"
 #include "settings.h"
 
-#pragma GCC visibility push(hidden)
-
 struct usage {
   _Alignas(128) _Atomic size_t bytes;
   _Atomic size_t peak;
@@ -25,7 +23,5 @@ static SNUG_HOT bool usage_allows(size_t more) {
 
 /* A decrease is given as its wrapped negative. */
 void usage_add(size_t bytes);
-
-#pragma GCC visibility pop
 
 #endif
