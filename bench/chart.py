@@ -1,4 +1,4 @@
-"""Draws allocators as points of time against memory, both as ratios to glibc."""
+"""Draws allocators as points of time against memory, or as lines of memory over time."""
 
 import math
 from dataclasses import dataclass
@@ -34,20 +34,21 @@ def text(x: float, y: float, words: str, attributes: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(words)}</text>'
 
 
-def grid(across: Axis, up: Axis) -> list[str]:
+def grid(across: Axis, up: Axis, are_ratios: bool) -> list[str]:
+    digits = 2 if are_ratios else 0
+
     def line(path: str, tick: float) -> str:
         dashed = f'stroke="{FAINT}" stroke-dasharray="4 4"'
-        return (
-            f'<path d="{path}" ' + (dashed if math.isclose(tick, 1) else f'stroke="{GRID}"') + "/>"
-        )
+        look = dashed if are_ratios and math.isclose(tick, 1) else f'stroke="{GRID}"'
+        return f'<path d="{path}" {look}/>'
 
     parts = []
     for tick in across.ticks:
         parts.append(line(f"M{across.place(tick):.1f} {TOP}V{BOTTOM}", tick))
-        parts.append(text(across.place(tick), BOTTOM + 18, f"{tick:.2f}", f'fill="{FAINT}"'))
+        parts.append(text(across.place(tick), BOTTOM + 18, f"{tick:.{digits}f}", f'fill="{FAINT}"'))
     for tick in up.ticks:
         parts.append(line(f"M{LEFT} {up.place(tick):.1f}H{RIGHT}", tick))
-        parts.append(text(LEFT - 20, up.place(tick) + 4, f"{tick:.2f}", f'fill="{FAINT}"'))
+        parts.append(text(LEFT - 20, up.place(tick) + 4, f"{tick:.{digits}f}", f'fill="{FAINT}"'))
     return parts
 
 
@@ -77,10 +78,9 @@ def label_places(dots: dict[str, tuple[float, float]]) -> dict[str, tuple[float,
     return places
 
 
-def time_against_memory(title: str, times: dict[str, float], memories: dict[str, float]) -> str:
-    across = Axis(round_ticks(list(memories.values())), LEFT, RIGHT)
-    up = Axis(round_ticks(list(times.values())), BOTTOM, TOP)
-    dots = {name: (across.place(memories[name]), up.place(times[name])) for name in times}
+def drawing(captions: list[str], marks: list[str], dots: dict[str, tuple[float, float]]) -> str:
+    """The captions are the title, a hint, and those of the two axes. Each dot gets its name."""
+    title, hint, across, up = captions
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}"'
         f' viewBox="0 0 {WIDTH} {HEIGHT}"'
@@ -88,10 +88,10 @@ def time_against_memory(title: str, times: dict[str, float], memories: dict[str,
         f"<title>{escape(title)}</title>",
         '<rect width="100%" height="100%" rx="8" fill="white"/>',
         text(WIDTH / 2, 26, title, 'font-size="16" font-weight="bold"'),
-        text(WIDTH / 2, 45, "Lower and further left is better", f'fill="{FAINT}"'),
-        text((LEFT + RIGHT) / 2, HEIGHT - 14, "Peak RSS, as a ratio to glibc"),
-        text(-(TOP + BOTTOM) / 2, 20, "Time, as a ratio to glibc", 'transform="rotate(-90)"'),
-        *grid(across, up),
+        text(WIDTH / 2, 45, hint, f'fill="{FAINT}"'),
+        text((LEFT + RIGHT) / 2, HEIGHT - 14, across),
+        text(-(TOP + BOTTOM) / 2, 20, up, 'transform="rotate(-90)"'),
+        *marks,
     ]
     for name, (x, y) in label_places(dots).items():
         look = f'fill="{ACCENT}" font-weight="bold"' if name == "snug" else f'fill="{INK}"'
@@ -99,3 +99,28 @@ def time_against_memory(title: str, times: dict[str, float], memories: dict[str,
         halo = 'stroke="white" stroke-width="5" paint-order="stroke"'
         parts.append(text(x, y + 4, name, f"{look} {halo}"))
     return "\n".join([*parts, "</svg>\n"])
+
+
+def time_against_memory(title: str, times: dict[str, float], memories: dict[str, float]) -> str:
+    across = Axis(round_ticks(list(memories.values())), LEFT, RIGHT)
+    up = Axis(round_ticks(list(times.values())), BOTTOM, TOP)
+    captions = [title, "Lower and further left is better"]
+    captions += ["Peak RSS, as a ratio to glibc", "Time, as a ratio to glibc"]
+    dots = {name: (across.place(memories[name]), up.place(times[name])) for name in times}
+    return drawing(captions, grid(across, up, are_ratios=True), dots)
+
+
+def memory_over_time(title: str, histories: dict[str, list[tuple[float, float]]]) -> str:
+    """Each history is of seconds and MiB."""
+    seconds, sizes = zip(*(point for history in histories.values() for point in history))
+    across = Axis([tick for tick in round_ticks(list(seconds)) if tick >= 0], LEFT, RIGHT)
+    up = Axis([tick for tick in round_ticks(list(sizes)) if tick >= 0], BOTTOM, TOP)
+    marks, dots = grid(across, up, are_ratios=False), {}
+    for name, history in histories.items():
+        points = [(across.place(time), up.place(size)) for time, size in history]
+        look = f'stroke="{ACCENT}" stroke-width="3"' if name == "snug" else f'stroke="{FAINT}"'
+        path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+        marks.append(f'<polyline points="{path}" fill="none" {look}/>')
+        dots[name] = points[-1]
+    hint = "Each does the same work: a lower and shorter line is better"
+    return drawing([title, hint, "Seconds", "RSS, MiB"], marks, dots)

@@ -85,6 +85,48 @@ def redis(track: Track, options: Namespace) -> str:
     return plain_table(caption, track.medians(partial(redis_churn.measure, track.scratch)))
 
 
+def redis_cache(track: Track, options: Namespace) -> str:
+    """Redis as a cache with a memory cap, whose values grow"""
+    histories = {
+        name: redis_churn.capped_history(track.scratch, environment)
+        for name, environment in track.environments.items()
+    }
+    title = f"Redis with a cap of {redis_churn.CAP_MIB} MiB, as its values grow"
+    (options.output / "redis.svg").write_text(chart.memory_over_time(title, histories))
+    figures = {
+        "seconds": {name: each[-1][0] for name, each in histories.items()},
+        "most RSS, MiB": {name: max(size for _, size in each) for name, each in histories.items()},
+    }
+    sizes = ", ".join(map(str, redis_churn.CAPPED_SIZES))
+    return plain_table(f"One run, with LRU eviction and values of {sizes} bytes in turn.", figures)
+
+
+def shifting(track: Track, options: Namespace) -> str:
+    """Nine workloads whose sizes change"""
+    text = ""
+    for threads in (1, 4):
+        results = {
+            f"{each}": track.self_timed("shifting", f"{each}", f"{options.cap}", f"{threads}")
+            for each in range(1, 10)
+        }
+        times, memories = (
+            {row: results[row][key] for row in results} for key in ("seconds", "memory")
+        )
+        means = {
+            name: statistics.geometric_mean(row[name] for row in memories.values())
+            for name in track.environments
+        }
+        where = f"a cap of {options.cap} MiB and {threads} thread{'s' * (threads > 1)}"
+        caption = f"Peak RSS over peak live bytes, with {where}."
+        text += plain_table(caption, memories | {"**geometric mean**": means})
+        text += ratio_table("CPU time, as ratios to glibc.", "s", times, set())
+        if threads == 1:
+            title = "Geometric mean of nine workloads whose sizes change"
+            drawing = chart.time_against_memory(title, mean_ratios(times), mean_ratios(memories))
+            (options.output / "shifting.svg").write_text(drawing)
+    return text
+
+
 def invented(track: Track, options: Namespace) -> str:
     """Made-up programs on which snug does worst against glibc"""
     first = random.randrange(10**9) if options.seed is None else options.seed
@@ -209,7 +251,7 @@ def strategies(track: Track, options: Namespace) -> str:
 SECTIONS: dict[str, Callable[[Track, Namespace], str]] = {
     section.__name__.replace("_", "-"): section
     for section in [machine, programs, tools, redis, patterns, threads, start_up, calls, latency]
-    + [scaling, invented, region, strategies]
+    + [scaling, shifting, redis_cache, invented, region, strategies]
 }
 
 
@@ -232,6 +274,7 @@ def parse_options() -> Namespace:
     add("--runs", type=int, default=5, metavar="N", help="per figure (default: 5)")
     add("--warmup", type=int, default=1, metavar="N", help="runs of a command before those")
     add("--max-blocks", type=int, default=10**8, metavar="N", help="where scaling stops")
+    add("--cap", type=int, default=64, metavar="MIB", help="of shifting sizes (default: 64)")
     add("--programs", type=int, default=500, metavar="N", help="to make up (default: 500)")
     add("--seed", type=int, metavar="N", help="of the first such program (default: a fresh one)")
     add("--traces", type=Path, action="append", metavar="DIR", help="a set; by default, snug's own")

@@ -33,9 +33,10 @@ def interpreters_and_compilers() -> dict[str, list[str]]:
 
 
 def everyday_tools(folder: Path) -> dict[str, list[str]]:
-    """Programs that allocate less, or from threads. Writes their inputs into the folder."""
+    """Programs that allocate less, leave buffers untouched or start threads. Writes their inputs."""
     draw = random.Random(1)
     (folder / "lines.txt").write_text("".join(line(draw) for _ in range(1_000_000)))
+    (folder / "few-lines.txt").write_text((folder / "lines.txt").read_text()[: 2**21])
     (folder / "rules.c").write_text("".join(function(draw, number) for number in range(150)))
     git = ["git", f"--git-dir={folder}/history.git"]
     subprocess.run([*git, "init", "--quiet", "--bare"], env=ENVIRONMENT, check=True)
@@ -46,6 +47,9 @@ def everyday_tools(folder: Path) -> dict[str, list[str]]:
         "git": [*git, "log", "--patch", "--stat", "--word-diff", "main"],
         "gcc": ["gcc", "-O2", "-S", "-o", "-", f"{folder}/rules.c"],
         "python-threads": [sys.executable, f"{PROGRAMS}/orders.py", "4"],
+        "python-streams": [sys.executable, f"{PROGRAMS}/streams.py"],
+        "python-workers": [sys.executable, f"{PROGRAMS}/workers.py"],
+        "xz": ["xz", "-6", "--threads=8", "--block-size=64KiB", "-c", f"{folder}/few-lines.txt"],
         "sort": ["sort", "--parallel=2", "--key=2", f"{folder}/lines.txt"],
     }
 

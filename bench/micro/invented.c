@@ -238,6 +238,6 @@ int main(int argc, char **argv) {
   pthread_barrier_init(&step, NULL, (unsigned)threads);
   run_threads(threads, work);
   if (argc == 2)
-    print_peak(MIB);
+    print_peak(0, MIB);
   return EXIT_SUCCESS;
 }

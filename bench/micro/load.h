@@ -90,16 +90,16 @@ static inline void run_threads(size_t count, void *(*work)(void *number)) {
     pthread_join(threads[i], NULL);
 }
 
-/* Prints the peak RSS in units of so many bytes. getrusage would give the parent's, if that was
- * higher. */
-static inline void print_peak(size_t unit) {
+/* Prints the peak RSS, less the benchmark's `own` bytes, in units of so many bytes. getrusage would
+ * give the parent's peak, if that was higher. */
+static inline void print_peak(size_t own, size_t unit) {
   FILE *status = fopen("/proc/self/status", "r");
   if (!status)
     err(EXIT_FAILURE, "cannot read /proc/self/status");
   size_t kib = 0;
   for (char line[256]; fgets(line, sizeof line, status);)
     if (sscanf(line, "VmHWM: %zu", &kib) == 1)
-      printf("memory\t%f\n", (double)kib * 1024 / (double)unit);
+      printf("memory\t%f\n", (double)(kib * 1024 - own) / (double)unit);
   fclose(status);
 }
 

@@ -4,7 +4,8 @@
  * DRAM-based Storage" (FAST 2014). A phase allocates and fills five times the cap, and frees blocks
  * at random to stay under it; a share is freed at random between the two phases. In workload 9, six
  * phases each allocate the cap, in sizes that rise by half, and a random tenth of each survives.
- * Threads have equal shares of the cap. Memory is given over the peak of the live bytes. */
+ * Threads have equal shares of the cap. It prints the peak RSS, less the table of blocks, over the
+ * peak of the live bytes. */
 #include "load.h"
 
 #include <string.h>
@@ -20,13 +21,13 @@ static const struct workload {
 enum { LEAST_SIZE = 40, RISING_PHASES = 6 };
 
 static size_t number, cap;
-static _Atomic size_t peaks;
+static _Atomic size_t peaks, tables;
 static pthread_barrier_t phase_end;
 
 /* Each block starts with its size. */
 struct store {
   uint32_t **blocks;
-  size_t count, live, peak;
+  size_t count, most_count, live, peak;
   uint64_t seed;
 };
 
@@ -46,6 +47,7 @@ static void fill(struct store *store, size_t total, size_t least, size_t most, s
     uint32_t *block = memset(new_block(size), 1, size);
     *block = (uint32_t)size;
     store->blocks[store->count++] = block;
+    store->most_count = store->count > store->most_count ? store->count : store->most_count;
     store->live += size;
     store->peak = store->live > store->peak ? store->live : store->peak;
   }
@@ -73,6 +75,7 @@ static void *work(void *own) {
     }
   }
   peaks += store.peak;
+  tables += store.most_count * sizeof *store.blocks;
   return NULL;
 }
 
@@ -83,6 +86,6 @@ int main(int argc, char **argv) {
     errx(EXIT_FAILURE, "expected a workload from 1 to 9, a cap in MiB, and a number of threads");
   pthread_barrier_init(&phase_end, NULL, (unsigned)threads);
   run_threads(threads, work);
-  print_peak(peaks);
+  print_peak(tables, peaks);
   return EXIT_SUCCESS;
 }

@@ -58,7 +58,8 @@ static SNUG_HOT size_t arena_retained(const struct arena *arena) {
 }
 
 static SNUG_HOT size_t arena_allowance(const struct arena *arena) {
-  return relaxed_load(&arena_base) + arena->used / 2 + arena->pool.refaulted;
+  size_t in_use = excess(arena->used, quick_weight(&arena->quick));
+  return relaxed_load(&arena_base) + in_use / 2 + arena->pool.refaulted;
 }
 
 static SNUG_HOT void arena_enter(struct arena *arena) {

@@ -40,7 +40,7 @@ static void check_two_phases(size_t percent) {
 
 static void check_size_pairs(void *(*phase)(void *)) {
   static const size_t pairs[][3] = {{112, 144, 112},  {1008, 64, 106},  {64, 32, 106},
-                                    {512, 1500, 122}, {1500, 208, 112}, {5000, 1008, 106}};
+                                    {512, 1500, 122}, {1500, 208, 116}, {5000, 1008, 106}};
   second_phase = phase;
   for (size_t each = 0; each < COUNT(pairs); each++) {
     first_size = pairs[each][0];
