@@ -69,16 +69,16 @@ static void *alloc_direct(const struct request *request) {
 }
 
 /* Memory or address space may be tied up in this thread's cache, or in any arena. */
-static SNUG_COLD void release_all(void) {
+static SNUG_COLD void release_all(size_t bytes) {
   if (thread_cache())
     cache_empty(own_cache);
-  arenas_trim(0);
+  arenas_trim(usage_allows(bytes) ? TRIM_ALL : TRIM_RETAINED);
 }
 
 static SNUG_COLD void *alloc_at_last(struct request *request) {
   void *block = NULL;
   if (request->bytes <= MAX_REQUEST) {
-    release_all();
+    release_all(request->bytes);
     if (direct_suits(request->bytes))
       block = alloc_direct(request);
     for (size_t each = 0; fits_arena(request) && !block && each < arena_count; each++)
@@ -233,7 +233,7 @@ static void *resize_direct(void *pointer, size_t usable, size_t bytes) {
   void *block = direct_resize(pointer, bytes);
   if (block)
     return block;
-  release_all();
+  release_all(excess(bytes, usable));
   return direct_resize(pointer, bytes);
 }
 

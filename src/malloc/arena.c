@@ -5,10 +5,7 @@
 enum {
   /* An arena reports a change in use once it passes this share of the use, or of its base. Finer: a
    * truer peak, for more traffic between cores. */
-  REPORT_SHARE = 128,
-  /* A class is worth mixing if this share of its slots is free, and four slabs' worth. Less: a
-   * smaller heap, in which more blocks take the slower path of mixed slabs. */
-  MIX_SHARE = 16
+  REPORT_SHARE = 128
 };
 
 struct arena arenas[MAX_ARENAS];
@@ -41,7 +38,7 @@ bool arena_mix(struct arena *arena) {
   size_t most = 4 * MAX_SLAB;
   for (size_t index = 1; index < CLASSES; index++) {
     const struct slab_class *class = &arena->slabs.classes[index];
-    if (class->free * index * ALIGNMENT > most && class->free > class->slots / MIX_SHARE) {
+    if (class->free * index * ALIGNMENT > most && class->free > class->slots / WASTE_SHARE) {
       most = class->free * index * ALIGNMENT;
       chosen = class->sparse ? class->sparse : class->partial;
     }
@@ -112,7 +109,7 @@ void arena_leave(struct arena *arena) {
   arena->quick_least = excess(arena->least, others);
   arena->quick_most =
       at_most(excess(at_most(arena->most, arena_allowance(arena)), others), RETAIN_BASE);
-  relaxed_store(&arena->unused, arena->pool.committed - arena->used);
+  relaxed_store(&arena->unused, others + arena_holes(arena));
 
   size_t change = arena->used - arena->reported;
   size_t step = (arena->used + RETAIN_BASE) / REPORT_SHARE;
@@ -152,6 +149,7 @@ void arenas_make_room(struct arena *arena, size_t bytes, bool is_urgent) {
 
 /* An epoch lasts in proportion to the allowance. What was retained throughout it was not needed. */
 static void arena_age(struct arena *arena, size_t frees) {
+  relaxed_store(&arena->is_trimmed, false);
   if ((arena->age += frees * BYTES_PER_FREE) < arena_allowance(arena))
     return;
   struct pool *pool = &arena->pool;
@@ -188,17 +186,24 @@ static void mix_slabs_with_free_pages(struct arena *arena, struct slab_class *cl
   }
 }
 
-size_t arenas_trim(size_t keep) {
+static size_t arena_trim(struct arena *arena, bool is_thorough) {
+  for (size_t class = 1; is_thorough && class < CLASSES; class ++)
+    mix_slabs_with_free_pages(arena, &arena->slabs.classes[class]);
+  size_t released = arena_shrink(arena, 0);
+  if (is_thorough)
+    pages_unmap_clean(&arena->pool);
+  arena->pool.purged = arena->pool.refaulted = 0;
+  return released;
+}
+
+size_t arenas_trim(enum trim what) {
   size_t released = direct_drop_spare();
   for (struct arena *arena = arenas; arena < arenas + relaxed_load(&arena_count); arena++) {
     arena_enter(arena);
     quick_collect(&arena->quick);
-    for (size_t class = 1; !keep && class < CLASSES; class ++)
-      mix_slabs_with_free_pages(arena, &arena->slabs.classes[class]);
-    released += arena_shrink(arena, keep);
-    if (!keep)
-      pages_unmap_clean(&arena->pool);
-    arena->pool.purged = arena->pool.refaulted = 0;
+    bool is_recent = what == TRIM_UNLESS_RECENT && atomic_exchange(&arena->is_trimmed, true);
+    if (!is_recent || arena_retained(arena) > 2 * CHUNK)
+      released += arena_trim(arena, what != TRIM_RETAINED);
     arena_leave(arena);
   }
   return released;

@@ -18,6 +18,9 @@
 
 enum {
   MAX_ARENAS = 64,
+  /* The free slots of a class, or the holes of an arena, serve other sizes once they pass this
+   * share. Less: a smaller heap, in which more blocks take slower paths. */
+  WASTE_SHARE = 16,
   /* Free memory is unused for long if so many bytes of it have waited for each free. A page then
    * outlasts 256 frees, which take about as long as the fault that brings it back. */
   BYTES_PER_FREE = 16
@@ -34,7 +37,8 @@ struct arena {
   size_t quick_least, quick_most; /* while the quick lists weigh between these, no rule applies */
   size_t neighbour;               /* the index at which to look for another arena's free memory */
   size_t threads;                 /* under threads_lock */
-  _Atomic size_t unused; /* committed and not used; other arenas read it without the lock */
+  _Atomic size_t unused; /* what other arenas could use, beside the quick lists; a hint for them */
+  _Atomic bool is_trimmed; /* since its last tick */
   struct quick quick;
   struct slabs slabs;
   size_t taken[CLASSES]; /* live and cached blocks of each class, in slabs or not */
@@ -60,6 +64,12 @@ static SNUG_HOT size_t arena_retained(const struct arena *arena) {
 static SNUG_HOT size_t arena_allowance(const struct arena *arena) {
   size_t in_use = excess(arena->used, quick_weight(&arena->quick));
   return relaxed_load(&arena_base) + in_use / 2 + arena->pool.refaulted;
+}
+
+/* The free bytes in pages that are not dirty, beyond those that any heap has. */
+static SNUG_HOT size_t arena_holes(const struct arena *arena) {
+  return excess(arena->pool.committed - arena->pool.dirty,
+                arena->used + arena->used / WASTE_SHARE + MIB);
 }
 
 static SNUG_HOT void arena_enter(struct arena *arena) {
@@ -118,8 +128,14 @@ struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *p
 void arenas_make_room(struct arena *arena, size_t bytes, bool is_urgent);
 /* Tells this arena and one other that a thread has made so many frees. */
 void arenas_age(struct arena *arena, size_t frees);
-/* Gives back all that each arena retains over `keep`; with 0, also every other free page and the
- * address space. Returns how many bytes the kernel took. */
-size_t arenas_trim(size_t keep);
+
+enum trim {
+  TRIM_RETAINED,
+  TRIM_ALL,          /* also the free pages of all other slabs, and the address space */
+  TRIM_UNLESS_RECENT /* the same, but not in an arena that was just trimmed and retains little */
+};
+
+/* Returns how many bytes the kernel took. */
+size_t arenas_trim(enum trim what);
 
 #endif

@@ -1,8 +1,6 @@
 #include "blocks.h"
 
 enum {
-  /* Slots are cut from the engine, with tags, only if this share of the arena lies in holes. */
-  HOLE_SHARE = 16,
   /* The most slabs mixed for one request. More: less growth, for a slower worst case. */
   MIX_ATTEMPTS = 4,
   SCATTERED_RUN = 4 /* blocks are scattered if fewer than this in a row share a slab */
@@ -72,11 +70,12 @@ static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
   return take_tagged(arena, order, may_grow);
 }
 
+/* Whether it is worth cutting slots from the engine's holes, each with a tag. */
 static bool has_many_holes(const struct arena *arena) {
-  size_t holes = arena->pool.committed - arena->pool.dirty - arena->used;
-  for (size_t class = 1; class < CLASSES; class ++)
-    holes -= arena->slabs.classes[class].free * class * ALIGNMENT;
-  return holes > arena->used / HOLE_SHARE + 4 * CHUNK;
+  size_t holes = arena_holes(arena);
+  for (size_t class = 1; holes && class < CLASSES; class ++)
+    holes = excess(holes, arena->slabs.classes[class].free * class * ALIGNMENT);
+  return holes;
 }
 
 static bool take_committed(struct arena *arena, struct order *order) {

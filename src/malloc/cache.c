@@ -125,7 +125,6 @@ void cache_make_room(struct cache *cache, size_t class) {
 void cache_tick(struct cache *cache) {
   if (!cache->is_draining) {
     cache->to_tick = TICK;
-    cache->is_trimmed = false;
     arenas_age(cache->arena, TICK);
     return;
   }

@@ -24,7 +24,6 @@ struct cache {
   size_t room;      /* bytes that the stacks can hold beyond their least size */
   size_t flushed;   /* bytes given back since the last refill */
   bool is_draining; /* see cache_tick */
-  bool is_trimmed;  /* malloc_trim has emptied it since the last tick */
 };
 
 /* Never NULL: a thread without a cache has one whose stacks are both empty and full. */

@@ -11,9 +11,9 @@ static THREAD_LOCAL struct cache *set_aside;
 static void for_each_lock(void (*act)(struct lock *)) {
   act(&threads_lock);
   act(&caches_lock);
-  act(&direct_lock);
   for (size_t each = 0; each < relaxed_load(&arena_count); each++)
     act(&arenas[each].lock);
+  act(&direct_lock); /* last, since it is taken inside an arena */
 }
 
 static void before_fork(void) {

@@ -138,8 +138,9 @@ size_t os_resident(const void *address, size_t size) {
 
 bool os_wait(_Atomic uint32_t *state, uint32_t value, long nanoseconds) {
   struct timespec most = {0, nanoseconds};
-  return CALL(futex, (uintptr_t)state, PRIVATE_WAIT, value, nanoseconds ? (uintptr_t)&most : 0) !=
-         -ETIMEDOUT;
+  long result =
+      CALL(futex, (uintptr_t)state, PRIVATE_WAIT, value, nanoseconds ? (uintptr_t)&most : 0);
+  return result != -ETIMEDOUT && result != -EINTR;
 }
 
 void os_wake(_Atomic uint32_t *state, int threads) {

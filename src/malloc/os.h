@@ -34,7 +34,7 @@ void os_split_huge_page(void *page);
 size_t os_resident(const void *address, size_t size);
 
 /* Sleeps while `state` has this value, for under a second if `nanoseconds` is not 0. False if that
- * time ran out. */
+ * time ran out, or a signal came. */
 bool os_wait(_Atomic uint32_t *state, uint32_t value, long nanoseconds);
 void os_wake(_Atomic uint32_t *state, int threads);
 

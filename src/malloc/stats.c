@@ -128,17 +128,13 @@ EXPORT SAME_AS(mallinfo, __libc_mallinfo);
 EXPORT SAME_AS(mallopt, __libc_mallopt);
 
 /* A program that trims after every few calls would spend its time rebuilding its cache and faulting
- * the same few pages in. So until the thread's next tick, a second trim leaves those. */
+ * the same few pages in. So until the arena's next tick, a second trim leaves those. */
 EXPORT int malloc_trim(size_t pad) {
   (void)pad;
   struct cache *cache = thread_cache();
-  if (cache && cache->is_trimmed)
-    return arenas_trim(CHUNK) > 0;
-  if (cache) {
+  if (cache && !cache->arena->is_trimmed)
     cache_empty(cache);
-    cache->is_trimmed = true;
-  }
-  return arenas_trim(0) > 0;
+  return arenas_trim(TRIM_UNLESS_RECENT) > 0;
 }
 
 EXPORT void malloc_stats(void) {

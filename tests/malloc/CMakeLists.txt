@@ -59,9 +59,9 @@ add_scenarios(malloc_failure on_mock failure/*)
 add_scenarios(malloc_calls on_mock calls/* fork/*)
 
 add_mocked(on_checked ON)
-target_sources(on_checked PRIVATE checker.c)
+target_sources(on_checked PRIVATE checker.c contention.c)
 add_scenarios(malloc_checked on_checked checker/* property/* mixing/every_call*)
-add_slow_test(malloc_all_checked on_checked mixing/* guards/* stats/* failure/* fork/* scale/soak*)
+add_slow_test(malloc_all_checked on_checked contention/* mixing/* guards/* stats/* failure/* fork/* scale/soak*)
 
 # Other kernels, machines and ways to link: the interface at once, and the rest at leisure.
 add_mocked(on_16k_pages OFF FAKE_PAGE=16384)
