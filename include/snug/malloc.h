@@ -15,13 +15,13 @@ typedef struct snug_malloc_class {
   size_t size;   /* of each block, in bytes */
   size_t live;   /* blocks that the program holds */
   size_t cached; /* blocks in threads' caches */
-  size_t free;   /* other free blocks in the class's slabs */
+  size_t free;   /* other free slots in slabs that hold only this class */
 } snug_malloc_class;
 
 /* Sizes are in bytes. A block counts with its usable size and its tag, if it has one. */
 typedef struct snug_malloc_stats {
   size_t live;          /* blocks that the program holds */
-  size_t cached;        /* free blocks in threads' caches */
+  size_t cached;        /* free blocks in threads' caches, or not yet merged */
   size_t idle;          /* whole free pages that are kept for reuse */
   size_t mapped;        /* address space taken from the kernel */
   size_t resident;      /* the part of `mapped` that is in memory */
@@ -38,7 +38,7 @@ typedef struct snug_malloc_stats {
 void snug_malloc_get_stats(snug_malloc_stats *stats);
 
 /* Makes requests fail with ENOMEM that would take the memory in use past `bytes`:
- * live and cached blocks, and the slabs around them. 0 removes the limit. This
+ * live and cached blocks. Free space inside slabs does not count. 0 removes the limit. This
  * replaces the value of SNUG_LIMIT. */
 void snug_malloc_set_limit(size_t bytes);
 
