@@ -79,7 +79,10 @@ static bool has_many_holes(const struct arena *arena) {
 }
 
 static bool take_committed(struct arena *arena, struct order *order) {
-  if (fits_slot(order) ? take_slots(arena, order) : shuns_tag(order) && take_mixed(arena, order))
+  if (fits_slot(order) && take_slots(arena, order))
+    return true;
+  /* Mixed slabs are slower, but if they were passed over, each phase would leave more of them. */
+  if ((shuns_tag(order) || arena_holes(arena)) && take_mixed(arena, order))
     return true;
   do
     if (take_new(arena, order, false) || take_mixed(arena, order))
@@ -213,6 +216,13 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
     return false;
   arena_enter(arena);
   bool is_allowed = size <= had || arena_allows(arena, size - had), is_resized = false;
+  /* A block that grows by much is better moved to another arena's spare memory. */
+  size_t probes = 1 + size / FRAME;
+  struct arena *other = size > had + had / 2 ? arena_enter_neighbour(arena, size, &probes) : NULL;
+  if (other) {
+    may_grow = false;
+    arena_leave(other);
+  }
   /* Any block of the quick lists may be the one that is in the way. */
   while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
          arena_evict(arena, 0))

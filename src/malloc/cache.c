@@ -101,7 +101,11 @@ void cache_refill(struct cache *cache, size_t class) {
   stack_adapt(cache, class, 2 * BATCH_BYTES);
   struct request request = {.bytes = class * ALIGNMENT, .alignment = ALIGNMENT};
   void **base = stack_base(cache, class);
-  size_t wanted = at_most(cache->capacity[class] / 2U, BATCH_BYTES / request.bytes);
+  /* A stack that needs no room takes few blocks ahead of need, since any number of threads has one.
+   */
+  size_t capacity = cache->capacity[class];
+  size_t wanted = capacity <= LEAST_STACK ? (capacity + 3) / 4
+                                          : at_most(capacity / 2, BATCH_BYTES / request.bytes);
   size_t count = wanted ? blocks_take(cache->arena, &request, base + wanted, wanted) : 0;
   if (count && count < wanted)
     memmove(base, base + wanted - count, count * sizeof *base);
