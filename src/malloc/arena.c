@@ -97,12 +97,19 @@ static SNUG_APART void arena_has_grown(struct arena *arena) {
   arena->pool.grown = 0;
 }
 
+/* It goes a little further than it must, so that the next free does not purge again. A fall that is
+ * deeper than the swings before it is probably not one of them. */
+static SNUG_APART void arena_has_shrunk(struct arena *arena) {
+  size_t target = arena_allowance(arena) - CHUNK;
+  arena->pool.refaulted = excess(arena->pool.refaulted, (arena_retained(arena) - target) / 2);
+  arena_give_back(arena, target);
+}
+
 void arena_leave(struct arena *arena) {
   if (unlikely(arena->pool.grown))
     arena_has_grown(arena);
-  /* It goes a little further than it must, so that the next free does not purge again. */
   if (unlikely(arena_retained(arena) > arena_allowance(arena)))
-    arena_give_back(arena, arena_allowance(arena) - CHUNK);
+    arena_has_shrunk(arena);
   arena->least = at_most(arena->least, arena_retained(arena));
   arena->most = at_least(arena->most, arena_retained(arena));
   size_t others = arena_retained(arena) - quick_weight(&arena->quick);

@@ -172,6 +172,7 @@ void cache_empty(struct cache *cache) {
 
 void cache_destroy(struct cache *cache) {
   cache_empty(cache);
+  arenas_age(cache->arena, cache->is_draining ? 0 : excess(TICK, (size_t)cache->to_tick));
   caches_enter();
   ring_remove(&caches, &cache->link);
   lock_leave(&caches_lock);

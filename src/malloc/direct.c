@@ -79,7 +79,8 @@ static struct mapping *table_find(const void *pointer, bool removes) {
 
 static void count_change(size_t blocks, size_t bytes) {
   direct_blocks += blocks;
-  direct_peak = at_least(direct_bytes += bytes, direct_peak);
+  direct_bytes += bytes;
+  direct_peak = at_least(direct_bytes, direct_peak);
   usage_add(bytes);
 }
 

@@ -18,14 +18,17 @@ enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129, ADVISE_COLD = 20, POPULATE_WRITE 
 
 #define CALL(name, ...) raw_syscall(SYS_##name, (const uintptr_t[6]){__VA_ARGS__})
 
-/* glibc and musl export this name for the compiler's runtime, and nobody wraps it. */
+/* glibc exports this name for the compiler's runtime, and nobody wraps it. */
+#ifdef __GLIBC__
 unsigned long __getauxval(unsigned long type);
+#define getauxval __getauxval
+#endif
 
 size_t os_page;
 uintptr_t os_secret;
 
 void os_init(void) {
-  os_page = __getauxval(AT_PAGESZ);
+  os_page = getauxval(AT_PAGESZ);
   /* Without the kernel's entropy there is still that of the stack's address. */
   if (CALL(getrandom, (uintptr_t)&os_secret, sizeof os_secret, GRND_NONBLOCK) != sizeof os_secret)
     os_secret = (uintptr_t)__builtin_frame_address(0) * 0x9e3779b97f4a7c15U;

@@ -134,7 +134,7 @@ EXPORT int malloc_trim(size_t pad) {
   struct cache *cache = thread_cache();
   if (cache && !cache->arena->is_trimmed)
     cache_empty(cache);
-  return arenas_trim(TRIM_UNLESS_RECENT) > 0;
+  return arenas_trim(cache ? TRIM_UNLESS_RECENT : TRIM_ALL) > 0;
 }
 
 EXPORT void malloc_stats(void) {

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static struct pool pool = {.count = 40, .most = 256 * KIB, .may_fail = true};
 
@@ -165,8 +166,10 @@ SCENARIO(most_of_a_gib_of_address_space_can_be_used) {
 /* The first round's blocks are direct, and the second's are in the heap. */
 SCENARIO(address_space_below_a_survivor_serves_a_large_block) {
   static void *blocks[700];
+  /* To fake large pages, a growing block is mapped twice for a moment. */
+  int rounds = page_size() == (size_t)getpagesize() ? 3 : 2;
   CHECK(!setrlimit(RLIMIT_AS, &(struct rlimit){GIB, GIB}));
-  for (int round = 0; round < 3; round++) {
+  for (int round = 0; round < rounds; round++) {
     for (size_t each = 0; each < COUNT(blocks); each++)
       CHECK(blocks[each] = malloc(MIB));
     CHECK(malloc(MIB));

@@ -11,6 +11,7 @@ static size_t live_before;
 /* All that is resident for the blocks is at most this many percent of those that are live. */
 static void check_waste(size_t resident_before, size_t percent) {
   size_t live = heap_stats().live - live_before;
+  percent += page_size() > 4 * KIB ? 25 : 0; /* fewer holes have a whole page to give back */
   CHECK_AT_MOST(resident_bytes() - resident_before, live / 100 * percent + 3 * MIB);
 }
 

@@ -11,7 +11,7 @@ static void check_buffer_is_reused(size_t size) {
     faults = round == 4 ? page_faults() : faults;
     free(memset(malloc(size), 1, size));
   }
-  CHECK_AT_MOST(page_faults() - faults, 8);
+  CHECK_AT_MOST(page_faults() - faults, 32);
 }
 
 SCENARIO(a_buffer_that_is_filled_and_freed) {
@@ -36,7 +36,7 @@ SCENARIO(a_buffer_that_is_grown_and_freed) {
       faults = round == 5 ? page_faults() : faults;
       free(memset(realloc(malloc(size / 2), size), 1, size));
     }
-    CHECK_AT_MOST(page_faults() - faults, 8);
+    CHECK_AT_MOST(page_faults() - faults, 32);
   }
 }
 

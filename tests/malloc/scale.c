@@ -1,6 +1,5 @@
 /* Scenarios that need gigabytes, or many seconds. */
-#include "churn.h"
-#include "process.h"
+#include "plan.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -30,15 +29,15 @@ SCENARIO(over_4_gib_of_small_blocks_in_one_thread) {
     struct link *next;
     size_t number;
   } *list = NULL;
-  size_t resident = resident_bytes(), count = 0;
-  for (; count < 4500 * MIB / 1000; count++) {
+  size_t resident = resident_bytes(), links = 0;
+  for (; links < 4500 * MIB / 1000; links++) {
     struct link *link = malloc(1000);
     CHECK(link);
-    *link = (struct link){list, count};
+    *link = (struct link){list, links};
     list = link;
   }
   for (struct link *next; list; list = next) {
-    CHECK(list->number == --count);
+    CHECK(list->number == --links);
     next = list->next;
     free(list);
   }
@@ -92,5 +91,6 @@ SCENARIO(soak_with_fork_and_thread_exit) {
   run_threads(4, start_threads_and_fork);
   pool_empty(&pool);
   CHECK_AT_MOST(heap_stats().live, 16 * KIB);
+  make_calls(25 * MIB); /* the pool has swung, so its pages are kept for a while */
   CHECK_AT_MOST(resident_bytes(), resident + KEPT);
 }
