@@ -74,7 +74,7 @@ static struct phase invent_phase(double resident) {
   for (const struct kind *kind = phase.kinds; kind < phase.kinds + 2; kind++) {
     size += mean_size(kind) / 2;
     written += mean_written(kind) / 2;
-    calls += kind->call >= DOUBLED ? STEPS / 2 : 0.5;
+    calls += kind->call >= DOUBLED ? STEPS / 2.0 : 0.5;
   }
   double count = lesser(lesser(resident / written, MAX_WRITTEN / times / written),
                         lesser(MAX_CALLS / times / calls, MAX_ADDRESSES / size));
@@ -167,7 +167,7 @@ static void build(const struct phase *phase, void **table, uint64_t *state) {
     table[each] = make_block(&phase->kinds[each % 2], state);
   for (size_t left = phase->replacements; left--;) {
     size_t each = draw(state, phase->count);
-    free(table[each]);
+    free(table[each]); /* NOLINT(clang-analyzer-unix.Malloc): it was replaced when last freed */
     table[each] = make_block(&phase->kinds[each % 2], state);
   }
 }
@@ -182,7 +182,7 @@ static void tear_down(const struct phase *phase, void **table, uint64_t *state) 
       table[other] = table[each];
     }
     if (!phase->survives_one_in || draw(state, phase->survives_one_in))
-      free(block);
+      free(block); /* NOLINT(clang-analyzer-unix.Malloc): each is drawn once */
   }
 }
 

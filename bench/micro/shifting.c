@@ -34,7 +34,7 @@ struct store {
 /* Frees one of the blocks from `first` on. */
 static void evict(struct store *store, size_t first) {
   uint32_t **block = &store->blocks[first + draw(&store->seed, store->count - first)];
-  store->live -= **block;
+  store->live -= **block; /* NOLINT(clang-analyzer-unix.Malloc): a freed one has left the table */
   free(*block);
   *block = store->blocks[--store->count];
 }

@@ -24,6 +24,7 @@ struct quick_block {
   size_t usable;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): other cores write the last two */
 struct quick {
   /* What the lists keep resident. Alone among free blocks, each keeps about a page more. */
   _Atomic size_t weight;

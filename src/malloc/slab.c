@@ -59,7 +59,7 @@ static uint32_t entry_for(const struct slab *slab, uint32_t frame) {
   uint32_t slot = (uint32_t)(uintptr_t)slab_slot(slab, below);
   /* Rounded down, and one more for the low bits, so that a slot's product is just above. */
   uint32_t phase = slot * class_reciprocal[slab->class] / ENTRY_PHASE - 1;
-  return phase * ENTRY_PHASE | frame << 8 | slab->class;
+  return phase * ENTRY_PHASE | frame * 256 | slab->class;
 }
 
 static struct slab *slab_make(struct slab_class *class, struct pool *pool, uint32_t size,
@@ -76,7 +76,7 @@ static struct slab *slab_make(struct slab_class *class, struct pool *pool, uint3
                         .inverse = slot_inverse(size),
                         .class = (uint8_t)(size / ALIGNMENT),
                         .frames = (uint8_t)(bytes / FRAME),
-                        .is_clean = pool->committed - committed >= bytes};
+                        .is_clean = pool->committed - committed > FRAME};
   memset(slab->free, 0, round_up(slots, SLOTS_PER_WORD) / 8);
   class->slabs++;
   return slab;
@@ -90,7 +90,8 @@ bool slabs_grow(struct slabs *slabs, struct pool *pool, size_t class_index, bool
     return false;
   /* The tag has brought in the first frame already. */
   uint32_t first = slab->open ? slab->open : 1;
-  uint32_t open = (uint32_t)at_most(first + OPEN_FRAMES, slab->frames);
+  uint32_t open =
+      (uint32_t)at_most(first + (slab->is_clean ? OPEN_FRAMES : MAX_FRAMES), slab->frames);
   uint32_t slots = (open * FRAME - ALIGNMENT - slab->first + size - 1) / size;
   /* This is no guess: keys are about to be written to each of these pages. */
   if (slab->is_clean && open > first + 1 && os_page == FRAME)

@@ -4,7 +4,8 @@
  *   ^ a frame's start: the block before ends in these 8 bytes           ^ a frame's end
  *
  * Since the slots end at a frame's end, each is aligned to the largest power of two that divides
- * its size. Every free slot holds its key, so a new slab is opened a few frames at a time.
+ * its size. Every free slot holds its key, so a slab of clean pages is opened a few frames at a
+ * time.
  *
  * An area's map has an entry for each frame, from which free learns all that it needs without a
  * look at the descriptor. It is 0 outside slabs; mixed.h has the entries of class 0.

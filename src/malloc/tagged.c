@@ -120,7 +120,7 @@ static bool add_area(struct pool *pool) {
 void *tagged_alloc(struct pool *pool, struct cut *cut) {
   bool may_add = cut->may_grow;
   RING_EACH(link, pool->areas) {
-    struct area *area = area_of(link);
+    struct area *area = (struct area *)((char *)link - offsetof(struct area, link));
     void *block = cut_in(area, cut);
     if (block) {
       pool->areas = link;

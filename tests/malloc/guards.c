@@ -176,7 +176,9 @@ SCENARIO(data_that_looks_like_a_tag) {
 
 SCENARIO(a_tag_with_another_size) {
   for (size_t size = 2000; size <= 100 * KIB; size *= 4) {
-    uint32_t *volatile block = malloc(size), tag = block[-2], own = tag & ~15U;
+    uint32_t *volatile block = malloc(size);
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the allocator has written it */
+    uint32_t tag = block[-2], own = tag & ~15U;
     CHECK(malloc(size) && malloc(size));
     const uint32_t wrong[] = {tag - 16, tag + 16, tag + own, tag - own / 32 * 16, tag - own + 48};
     for (size_t each = 0; each < COUNT(wrong); each++) {
