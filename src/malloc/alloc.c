@@ -188,7 +188,7 @@ static SNUG_HOT size_t checked_usable(const void *block) {
 static SNUG_HOT void free_small(struct cache *cache, void *block, size_t class) {
   bool is_cached = cache && ((uintptr_t)block % (2 * MAX_SLOT) || entry_class(slab_entry(block)));
   if (is_cached && unlikely(relaxed_load(&cache->top[class]) == cache->limit[class]))
-    cache_make_room(cache, class);
+    cache_overflow(cache, class);
   if (unlikely(!is_cached || !cache_push(cache, class, block)))
     blocks_give(&(void *){block_set_key(block)}, 1);
 }

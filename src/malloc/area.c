@@ -7,6 +7,7 @@
 enum { AREA_DISTANCE = 64, AREA_ATTEMPTS = 64 };
 
 _Atomic uintptr_t area_table[AREA_SLOTS];
+_Atomic size_t area_count;
 
 /* Areas are placed one below the other, passing over what is taken. */
 static struct area *area_place(size_t size) {
@@ -46,8 +47,10 @@ struct area *area_create(void) {
   note_mapped(area, 0, size, true);
   uintptr_t none = 0, address = (uintptr_t)area;
   if (atomic_compare_exchange_strong(&area_table[(address >> AREA_SHIFT) % AREA_SLOTS], &none,
-                                     address | (AREA_BYTES - 1)))
+                                     address | (AREA_BYTES - 1))) {
+    area_count++;
     return area;
+  }
   os_unmap(area, size);
   return NULL;
 }

@@ -68,6 +68,7 @@ struct area {
  * before the area gives out a block; so whoever holds a block is already ordered after the write,
  * and a relaxed load is enough. */
 extern _Atomic uintptr_t area_table[AREA_SLOTS];
+extern _Atomic size_t area_count;
 
 static SNUG_HOT bool in_area(const void *pointer) {
   uintptr_t address = (uintptr_t)pointer;

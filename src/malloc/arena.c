@@ -79,7 +79,7 @@ static void arena_give_back(struct arena *arena, size_t target) {
   arena_shrink(arena, at_least(target, relaxed_load(&settings.trim_threshold)));
 }
 
-/* So little free memory is left to an arena, whoever grows. */
+/* The retained bytes that an arena keeps when the process grows, and does not lend to another. */
 static size_t slack(void) {
   return at_most(relaxed_load(&arena_base) / 8, CHUNK);
 }
@@ -97,8 +97,9 @@ static SNUG_APART void arena_has_grown(struct arena *arena) {
   arena->pool.grown = 0;
 }
 
-/* It goes a little further than it must, so that the next free does not purge again. A fall that is
- * deeper than the swings before it is probably not one of them. */
+/* It goes a little further than it must, so that the next free does not purge again. The arena has
+ * fallen further than in its earlier swings, so those count for less: a program that frees all it
+ * has gets it back. Taking off the whole excess would end a swing that is only a little larger. */
 static SNUG_APART void arena_has_shrunk(struct arena *arena) {
   size_t target = arena_allowance(arena) - CHUNK;
   arena->pool.refaulted = excess(arena->pool.refaulted, (arena_retained(arena) - target) / 2);
@@ -127,7 +128,8 @@ void arena_leave(struct arena *arena) {
   lock_leave(&arena->lock);
 }
 
-/* The search stays at an arena for as long as that is of use. */
+/* The next search starts at the arena that this one found, unless the caller moves `neighbour` on.
+ */
 struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *probes) {
   size_t count = relaxed_load(&arena_count);
   for (*probes = at_most(*probes, count - 1); *probes; arena->neighbour++) {

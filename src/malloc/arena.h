@@ -38,7 +38,7 @@ struct arena {
   size_t neighbour;               /* the index at which to look for another arena's free memory */
   size_t threads;                 /* under threads_lock */
   _Atomic size_t unused; /* what other arenas could use, beside the quick lists; a hint for them */
-  _Atomic bool is_trimmed; /* since its last tick */
+  _Atomic bool is_trimmed; /* by malloc_trim, and no thread has aged it since */
   struct quick quick;
   struct slabs slabs;
   size_t taken[CLASSES]; /* live and cached blocks of each class, in slabs or not */

@@ -21,10 +21,12 @@ static SNUG_HOT bool fits_slot(const struct order *order) {
   return order->size <= MAX_SLOT && !(order->size & (order->request->alignment - 1));
 }
 
-/* Whether a tag would cost a whole step of the alignment, and that is much. */
+/* Whether a tag would push the next such block a whole step of the alignment further, and that step
+ * is a share of the block worth saving. */
 static SNUG_HOT bool shuns_tag(const struct order *order) {
   size_t bytes = order->request->bytes, alignment = order->request->alignment;
-  return alignment >= bytes / 16 && bytes > MAX_SLOT && bytes + alignment <= MAX_MIXED_SLAB / 2 &&
+  return alignment >= bytes / WASTE_SHARE && bytes > MAX_SLOT &&
+         bytes + alignment <= MAX_MIXED_SLAB / 2 &&
          round_up(bytes, alignment) < bytes + TAGGED_OVERHEAD;
 }
 
@@ -197,7 +199,7 @@ SNUG_APART void blocks_give_locked(struct arena *arena, void *block, size_t usab
   arena_leave(arena);
 }
 
-/* The arena's own threads may be asleep, so not much is left to them. */
+/* The arena's own threads may be asleep, so once a chunk's worth waits, this thread collects it. */
 SNUG_APART void blocks_give_remote(void *block, size_t usable) {
   struct arena *arena = arena_of(block);
   if (!arena || quick_push_remote(&arena->quick, block, usable) <= CHUNK)

@@ -17,7 +17,8 @@ enum {
   BATCH_BYTES = 16 * 1024,
   /* Frees from one tick to the next. Fewer: memory goes back sooner, for more time spent. */
   TICK = 16384,
-  DRAIN_TICK_BYTES = 256 * 1024 /* while draining, a free for each page of this */
+  DRAIN_TICK_BYTES =
+      256 * 1024 /* the most that a draining cache keeps resident, at a page a block */
 };
 
 static void *const empty_stack[2];
@@ -101,7 +102,7 @@ void cache_refill(struct cache *cache, size_t class) {
   stack_adapt(cache, class, 2 * BATCH_BYTES);
   struct request request = {.bytes = class * ALIGNMENT, .alignment = ALIGNMENT};
   void **base = stack_base(cache, class);
-  /* A stack that needs no room takes few blocks ahead of need, since any number of threads has one.
+  /* The smallest stacks take few blocks ahead of need, since thousands of threads may have them.
    */
   size_t capacity = cache->capacity[class];
   size_t wanted = capacity <= LEAST_STACK ? (capacity + 3) / 4
@@ -114,30 +115,28 @@ void cache_refill(struct cache *cache, size_t class) {
   cache->is_draining = false;
 }
 
-void cache_make_room(struct cache *cache, size_t class) {
+void cache_overflow(struct cache *cache, size_t class) {
   size_t capacity = cache->capacity[class], most = cache->flushed ? 2 * BATCH_BYTES : STACK_BYTES;
   if (capacity >= LEAST_STACK && stack_flush(cache, class, capacity / 2 + 1) &&
       cache->flushed > cache->room) {
-    cache->is_draining = true;
+    cache->frees -= (size_t)cache->to_tick;
     cache->to_tick = 0;
+    cache->is_draining = true;
   }
   stack_adapt(cache, class, most);
 }
 
-/* A thread that only frees, all over a large heap, would end with each cached block keeping
- * pages resident. So until its next refill it ticks often, and each tick empties every stack. */
-void cache_tick(struct cache *cache) {
-  if (!cache->is_draining) {
-    cache->to_tick = TICK;
-    arenas_age(cache->arena, TICK);
-    return;
-  }
-  cache->to_tick = (ptrdiff_t)(DRAIN_TICK_BYTES / os_page);
+/* A thread that only frees, all over a large heap, would end with each cached block keeping pages
+ * resident. So it ticks often and each tick empties every stack, until its next refill, or
+ * until a tick finds them empty. */
+static void cache_drain(struct cache *cache) {
   void *blocks[DRAIN_TICK_BYTES / FRAME + 1];
   size_t gathered = 0;
+  cache->is_draining = false;
   for (size_t class = 1; class < CLASSES; class ++) {
     void **base = stack_base(cache, class);
     size_t count = stack_count(cache, class);
+    cache->is_draining |= count > 0;
     if (gathered + count > sizeof blocks / sizeof *blocks)
       stack_flush(cache, class, count);
     else
@@ -148,6 +147,17 @@ void cache_tick(struct cache *cache) {
   blocks_give(blocks, gathered);
 }
 
+void cache_tick(struct cache *cache) {
+  if (cache->is_draining)
+    cache_drain(cache);
+  if (cache->frees >= TICK) {
+    arenas_age(cache->arena, cache->frees);
+    cache->frees = 0;
+  }
+  cache->to_tick = cache->is_draining ? (ptrdiff_t)(DRAIN_TICK_BYTES / os_page) : TICK;
+  cache->frees += (size_t)cache->to_tick;
+}
+
 struct cache *cache_create(struct arena *arena) {
   struct cache *cache = metadata_alloc(arena, sizeof *cache);
   if (!cache)
@@ -156,6 +166,7 @@ struct cache *cache_create(struct arena *arena) {
   memcpy(cache->reciprocal, class_reciprocal, sizeof cache->reciprocal);
   cache->arena = arena;
   cache->to_tick = TICK;
+  cache->frees = TICK;
   caches_enter();
   ring_append(&caches, &cache->link);
   lock_leave(&caches_lock);
@@ -172,7 +183,7 @@ void cache_empty(struct cache *cache) {
 
 void cache_destroy(struct cache *cache) {
   cache_empty(cache);
-  arenas_age(cache->arena, cache->is_draining ? 0 : excess(TICK, (size_t)cache->to_tick));
+  arenas_age(cache->arena, cache->frees - (size_t)cache->to_tick);
   caches_enter();
   ring_remove(&caches, &cache->link);
   lock_leave(&caches_lock);

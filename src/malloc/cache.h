@@ -23,7 +23,8 @@ struct cache {
   uint16_t capacity[CLASSES];
   size_t room;      /* bytes that the stacks can hold beyond their least size */
   size_t flushed;   /* bytes given back since the last refill */
-  bool is_draining; /* see cache_tick */
+  size_t frees;     /* since it last aged the arenas, with those up to the next tick */
+  bool is_draining; /* see cache_drain */
 };
 
 /* Never NULL: a thread without a cache has one whose stacks are both empty and full. */
@@ -65,7 +66,7 @@ void cache_empty(struct cache *cache);
 
 /* For a stack that is empty, and one that is full. Either may find no memory. */
 void cache_refill(struct cache *cache, size_t class);
-void cache_make_room(struct cache *cache, size_t class);
+void cache_overflow(struct cache *cache, size_t class);
 
 bool caches_hold(const void *block);
 /* Adds up the cached blocks of each class. */

@@ -33,9 +33,10 @@ void direct_free(void *pointer);
 size_t direct_size(const void *pointer);
 void *direct_resize(void *pointer, size_t bytes);
 
-/* A block that recurs at one size over MAX_RECURRING is kept as the spare. The first call unmaps
- * that, and gives its size; the second does so once `bytes` add up to its size. */
+/* A block that recurs at one size over MAX_RECURRING is kept as the spare. This unmaps it, and
+ * gives its size. */
 size_t direct_drop_spare(void);
+/* Drops the spare once the `bytes` of all such calls add up to its size. */
 void direct_age_spare(size_t bytes);
 
 struct direct_totals {

@@ -17,6 +17,10 @@ static void for_each_lock(void (*act)(struct lock *)) {
 }
 
 static void before_fork(void) {
+  /* Several times what the kernel needs to copy the heap's page tables. Longer: an arena is given
+   * up less often, and a fork that waits for a waiter takes longer. */
+  enum { LEAST_NANOSECONDS = 10 * 1000 * 1000, BYTES_PER_NANOSECOND = 16 };
+  freeze_nanoseconds = LEAST_NANOSECONDS + relaxed_load(&usage.bytes) / BYTES_PER_NANOSECOND;
   for_each_lock(lock_freeze);
   forking_process = os_process();
   set_aside = own_cache;

@@ -2,12 +2,9 @@
 
 #include <limits.h>
 
-enum {
-  SPINS = 200, /* about the cost of a sleep and a wake; most sections end far sooner */
-  /* Longer: a slow fork is less often overtaken, and one that waits for a waiter takes longer. */
-  FREEZE_NANOSECONDS = 10 * 1000 * 1000
-};
+enum { SPINS = 200 /* about the cost of a sleep and a wake; most sections end far sooner */ };
 
+_Atomic size_t freeze_nanoseconds;
 THREAD_LOCAL long forking_process;
 
 static bool lock_spin(struct lock *lock) {
@@ -29,7 +26,7 @@ void lock_wait(struct lock *lock) {
     if (state == UNLOCKED)
       is_taken = lock_change(lock, UNLOCKED, LOCKED_WITH_SLEEPERS);
     else if (state == FROZEN)
-      is_taken = (forking_process || !os_wait(&lock->state, FROZEN, FREEZE_NANOSECONDS)) &&
+      is_taken = (forking_process || !os_wait(&lock->state, FROZEN, freeze_nanoseconds)) &&
                  lock_change(lock, FROZEN, LOCKED_WITH_SLEEPERS);
     else if (lock_change(lock, state, LOCKED_WITH_SLEEPERS))
       os_wait(&lock->state, LOCKED_WITH_SLEEPERS, 0);

@@ -26,6 +26,9 @@ struct lock {
 /* In a thread that is forking, its process's id; else 0. It does not wait for a frozen lock. */
 extern THREAD_LOCAL long forking_process;
 
+/* How long the others wait. */
+extern _Atomic size_t freeze_nanoseconds;
+
 void lock_wait(struct lock *lock);
 void lock_freeze(struct lock *lock);
 void lock_thaw(struct lock *lock);

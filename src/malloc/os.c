@@ -103,11 +103,14 @@ bool os_purge(void *address, size_t size) {
   if (relaxed_load(&works))
     return advise(address, size, MADV_DONTNEED);
   volatile char *witness = address;
+  char before = *witness;
   *witness = 1;
-  if (!advise(address, size, MADV_DONTNEED) || *witness)
-    return false;
-  relaxed_store(&works, true);
-  return true;
+  bool is_purged = advise(address, size, MADV_DONTNEED) && !*witness;
+  if (is_purged)
+    relaxed_store(&works, true);
+  else
+    *witness = before;
+  return is_purged;
 }
 
 void os_prefault(void *address, size_t size) {
@@ -139,8 +142,8 @@ size_t os_resident(const void *address, size_t size) {
   return size;
 }
 
-bool os_wait(_Atomic uint32_t *state, uint32_t value, long nanoseconds) {
-  struct timespec most = {0, nanoseconds};
+bool os_wait(_Atomic uint32_t *state, uint32_t value, size_t nanoseconds) {
+  struct timespec most = {(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
   long result =
       CALL(futex, (uintptr_t)state, PRIVATE_WAIT, value, nanoseconds ? (uintptr_t)&most : 0);
   return result != -ETIMEDOUT && result != -EINTR;

@@ -22,7 +22,8 @@ bool os_map_at(void *address, size_t size);
 void *os_remap(void *address, size_t size, size_t new_size);
 bool os_unmap(void *address, size_t size);
 
-/* Gives pages back. If this is true they read as zeros from now on; if not they hold anything. */
+/* Gives pages back. If this is true they read as zeros from now on; if not they are as they were.
+ */
 bool os_purge(void *address, size_t size);
 /* Makes pages resident in one call, which costs less than a fault on each. */
 void os_prefault(void *address, size_t size);
@@ -33,9 +34,9 @@ void os_split_huge_page(void *page);
 /* How many of the bytes are in memory; all of them, if /proc does not say. */
 size_t os_resident(const void *address, size_t size);
 
-/* Sleeps while `state` has this value, for under a second if `nanoseconds` is not 0. False if that
+/* Sleeps while `state` has this value, for at most `nanoseconds` unless that is 0. False if that
  * time ran out, or a signal came. */
-bool os_wait(_Atomic uint32_t *state, uint32_t value, long nanoseconds);
+bool os_wait(_Atomic uint32_t *state, uint32_t value, size_t nanoseconds);
 void os_wake(_Atomic uint32_t *state, int threads);
 
 /* Reads the start of a file as a string, which is empty after an error. */

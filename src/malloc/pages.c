@@ -49,7 +49,9 @@ void pages_take(struct area *area, struct span span) {
   pool->refaulted += again;
 }
 
-/* All of `around` counts in each chunk, since that may hold pages that the kernel refused. */
+/* In the chunks that the span touches, every committed page of `around` becomes dirty. That takes
+ * in pages that the kernel refused before, so that their chunk can be unmapped once it is all free.
+ */
 void pages_give(struct area *area, struct span span, struct span around) {
   struct pool *pool = area->pool;
   size_t start = at_least(round_down(span.start, CHUNK), round_up(around.start, os_page));
@@ -74,9 +76,8 @@ static void purge_table(struct area *area, size_t table, size_t share, struct sp
   for (size_t at = round_down(span.start, covered); at < span.end; at += covered) {
     size_t end = (at + covered) / FRAME, page = table + at / share;
     if (area_is_mapped(area, page) &&
-        bitmap_find(committed_frames(area), at / FRAME, end, true) == end &&
-        !os_purge(area_at(area, page), os_page))
-      *area_at(area, page) = 0; /* which os_purge may have written to */
+        bitmap_find(committed_frames(area), at / FRAME, end, true) == end)
+      os_purge(area_at(area, page), os_page);
   }
 }
 
@@ -134,12 +135,14 @@ size_t pages_purge(struct pool *pool, size_t bytes) {
   return committed - pool->committed;
 }
 
+/* A gap between mapped chunks costs one of the 65,530 mappings that Linux allows. So it must have a
+ * chunk for each area that there is, which bounds the gaps of any process by AREA_CHUNKS. */
 void pages_unmap_clean(struct pool *pool) {
   RING_EACH(link, pool->areas) {
     struct area *area = area_of(link);
     for (size_t start = sizeof *area, at = start; at <= AREA_BITMAPS; at += CHUNK)
       if (at == AREA_BITMAPS || !area_is_mapped(area, at) || area->chunks[at / CHUNK].committed) {
-        if (start < at)
+        if (start < at && (at - start >= area_count * CHUNK || !area_is_mapped(area, at)))
           area_unmap(area, start, at);
         start = at + CHUNK;
       }

@@ -45,7 +45,7 @@ void pages_give(struct area *area, struct span span, struct span around);
 
 /* Purges so many bytes of dirty pages, or all. Gives how many the kernel took. */
 size_t pages_purge(struct pool *pool, size_t bytes);
-/* Gives back the address space of every chunk that is clean. */
+/* Gives back the address space of chunks that are clean. */
 void pages_unmap_clean(struct pool *pool);
 
 #endif

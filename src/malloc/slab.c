@@ -200,7 +200,7 @@ static SNUG_APART void slab_thin_out(struct slabs *slabs, struct slab *slab) {
   if (!slab->used && slabs->classes[slab->class].free > slab->slots) {
     slab_retire(slabs, slab);
     slab_free(&slab->head);
-  } else if (!slab->is_sparse && (!slab->used || (size_t)slab->frames * FRAME > 2 * os_page)) {
+  } else if (!slab->is_sparse && (!slab->used || slab_has_free_page(slab))) {
     slab_unlist(slabs, slab);
     slab_enlist(slabs, slab, true);
   }
@@ -211,9 +211,11 @@ void **slabs_give(struct slabs *slabs, void **slots, void **end) {
   if (!slab->words)
     slab_enlist(slabs, slab, false);
   end = slab_give(slab, slots, end);
-  slab->used = (uint16_t)(slab->used - (end - slots));
+  size_t was_used = slab->used;
+  slab->used = (uint16_t)(was_used - (size_t)(end - slots));
   slabs->classes[slab->class].free += (size_t)(end - slots);
-  if (unlikely(slab->used <= slab->frames))
+  /* The search for a free page is repeated only when the used slots fall below a power of two. */
+  if (unlikely((was_used ^ slab->used) > slab->used))
     slab_thin_out(slabs, slab);
   return end;
 }

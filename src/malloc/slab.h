@@ -55,8 +55,8 @@ struct slab {
   uint64_t free[];
 };
 
-/* A slab with a free slot is in one of two rings, oldest first. A sparse slab has no more used
- * slots than frames, so it probably has whole pages to give back; it is the last to be used. */
+/* A slab with a free slot is in one of two rings, oldest first. A sparse slab is empty or has a
+ * whole free page, which it could give back; it is the last to be used. */
 struct slab_class {
   struct link *partial, *sparse;
   struct slab *opening; /* the one that has frames left to open */

@@ -128,7 +128,7 @@ EXPORT SAME_AS(mallinfo, __libc_mallinfo);
 EXPORT SAME_AS(mallopt, __libc_mallopt);
 
 /* A program that trims after every few calls would spend its time rebuilding its cache and faulting
- * the same few pages in. So until the arena's next tick, a second trim leaves those. */
+ * the same few pages in. So a second trim within a few thousand frees leaves those. */
 EXPORT int malloc_trim(size_t pad) {
   (void)pad;
   struct cache *cache = thread_cache();

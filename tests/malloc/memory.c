@@ -134,6 +134,15 @@ SCENARIO(most_goes_back_around_one_survivor_in_1000) {
   CHECK_AT_MOST(growth(), KEPT + count / 1000 * (4 * page_size()));
 }
 
+SCENARIO(most_goes_back_around_survivors_that_lie_together) {
+  plan(256 * MIB, 64, 64);
+  allocate_all(NULL);
+  for (size_t each = 0; each < count; each++)
+    if (each % 2000 >= 20)
+      free(blocks[each]);
+  CHECK_AT_MOST(growth(), KEPT + count / 2000 * (4 * page_size()));
+}
+
 SCENARIO(what_a_sleeping_thread_allocated_is_reused) {
   plan(128 * MIB, 16, 2000);
   leave_to_sleepers(1, allocate_all);
@@ -214,6 +223,19 @@ SCENARIO(so_do_those_of_a_thread_that_sleeps) {
   CHECK_AT_MOST(resident + 100 * MIB, resident_bytes());
   make_calls(25 * MIB);
   CHECK_AT_MOST(resident_bytes(), resident + KEPT);
+}
+
+SCENARIO(also_if_the_thread_last_freed_at_random_and_goes_on_with_larger_blocks) {
+  plan(128 * MIB, 256, 256);
+  for (int round = 0; round < 3; round++) {
+    allocate_all(NULL);
+    shuffle();
+    free_all(NULL);
+  }
+  CHECK_AT_MOST(100 * MIB, growth());
+  for (size_t call = 0; call < 4 * MIB; call++)
+    free(malloc(4000));
+  CHECK_AT_MOST(growth(), KEPT);
 }
 
 SCENARIO(and_so_does_a_huge_block_that_recurred) {

@@ -94,3 +94,15 @@ SCENARIO(soak_with_fork_and_thread_exit) {
   make_calls(25 * MIB); /* the pool has swung, so its pages are kept for a while */
   CHECK_AT_MOST(resident_bytes(), resident + KEPT);
 }
+
+SCENARIO(a_trim_between_many_survivors_leaves_few_mappings) {
+  static void *large[20000];
+  size_t mappings = mapping_count();
+  free(malloc(MIB));
+  for (size_t each = 0; each < COUNT(large); each++)
+    CHECK((large[each] = malloc(600 * KIB)) && malloc(2000));
+  for (size_t each = 0; each < COUNT(large); each++)
+    free(large[each]);
+  malloc_trim(0);
+  CHECK_AT_MOST(mapping_count() - mappings, 4096);
+}
