@@ -22,9 +22,9 @@ add_executable(bench_buffer buffer.c)
 target_compile_definitions(bench_buffer PRIVATE _GNU_SOURCE)
 target_link_libraries(bench_buffer PRIVATE tlsf_adapter)
 
-# The script worst_case builds this for ARM; it is built here so that the warnings and linters see it.
-add_library(bench_adversary OBJECT adversary.c)
-target_link_libraries(bench_adversary PRIVATE snug_heap)
+# firmware/compare builds these for ARM. They are built here so that the warnings and linters see them.
+add_library(bench_firmware OBJECT firmware/footprint.c firmware/patterns.c firmware/smallest.c)
+target_link_libraries(bench_firmware PRIVATE snug_heap)
 
 add_executable(bench_region region.c)
 target_compile_definitions(bench_region PRIVATE _GNU_SOURCE)

@@ -65,10 +65,10 @@ macro(plan_solution)
   if(NOT EXISTS ${root}/src/lab/mm_${DRIVER}.c)
     message(FATAL_ERROR "Unknown driver '${DRIVER}'; choose from classic, 2012, modern")
   endif()
-  set(preamble "")
-  set(sources ${heap}/fit/snug.c ${heap}/heap.c ${heap}/regions.c)
+  set(preamble "#define SNUG_SMALL 0\n")
+  set(sources ${heap}/default/full.c ${heap}/general.c ${heap}/regions.c ${heap}/source.c)
   if(NOT DRIVER STREQUAL classic)
-    list(APPEND sources ${heap}/check.c)
+    list(APPEND sources ${heap}/check.c ${heap}/default/full_inspect.c)
   endif()
   if(STRATEGY AND NOT STRATEGY STREQUAL snug)
     look_up(strategy "${STRATEGY}" "${public_header}" "const snug_strategy snug_([a-z_]+)")
@@ -102,7 +102,7 @@ elseif(DRIVER)
 elseif(STRATEGY OR SETTINGS)
   message(FATAL_ERROR "A strategy and settings are for an mm.c; name its driver with -DDRIVER")
 else()
-  file(GLOB sources ${heap}/*.c ${heap}/fit/*.c)
+  file(GLOB_RECURSE sources ${heap}/*.c)
   set(preamble "#include \"snug.h\"\n")
   cmake_path(REPLACE_FILENAME OUTPUT snug.h OUTPUT_VARIABLE header)
   set(outputs ${header})
@@ -127,7 +127,9 @@ set(result "${banner}\n${preamble}
 #pragma GCC diagnostic ignored \"-Wunused-function\" /* of the headers' functions, some go unused */
 #endif
 ")
-foreach(source ${sources})
+# The default strategy includes its headers under #if. Those that other files need too come first,
+# so that their one copy is not there.
+foreach(source ${heap}/list_check.h ${sources})
   expand(${source})
   if(source MATCHES "/classic\\.c$") # the engine's second instance
     string(REGEX REPLACE "([^a-z_])(engine|index)_([a-z])" "\\1classic_\\2_\\3" text "${text}")

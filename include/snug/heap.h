@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 /* The largest request. Adjacent memory is managed in segments of just under
- * 4 GiB, and no block spans two. */
+ * 4 GiB, and no block spans two. With 16-bit tags a region is at most 64 KiB. */
 #define SNUG_HEAP_MAX_REQUEST ((size_t)0x7fff0000)
 
 /* The largest alignment that a whole heap can have. */
@@ -44,15 +44,15 @@ extern const snug_strategy snug_segregated;
 extern const snug_strategy snug_tree;
 extern const snug_strategy snug_buddy;
 
-/* The textbook's other choices, for the strategies above. The default strategy
- * takes only the last. */
+/* The first four are the textbook's other choices, for the strategies above. */
 enum snug_setting {
   SNUG_FOOTERS_ALWAYS = 1,   /* a footer on used blocks too */
   SNUG_DEFER_COALESCING = 2, /* merge free blocks only when a search fails */
   SNUG_GROW_BY_CHUNK = 4,    /* grow by the whole request, 4 KiB at least */
   SNUG_REALLOC_BY_COPY = 8,  /* realloc is always malloc, copy and free */
   SNUG_TEXTBOOK = SNUG_FOOTERS_ALWAYS | SNUG_GROW_BY_CHUNK | SNUG_REALLOC_BY_COPY,
-  SNUG_NO_SLABS = 16 /* every block has a tag, as in a SNUG_SMALL build */
+  SNUG_NO_SLABS = 16,     /* for the default strategy: every block has a tag */
+  SNUG_CLEAR_ON_FREE = 32 /* for any: free, realloc and reset zero what they give up */
 };
 
 /* What was wrong with a pointer given to free, realloc or usable_size. */
@@ -62,11 +62,29 @@ typedef enum snug_misuse {
   SNUG_CORRUPT_HEAP     /* the tags beside the block were overwritten */
 } snug_misuse;
 
+typedef enum snug_event_kind {
+  SNUG_EVENT_ALLOC = 1, /* a call gave a block; this includes a realloc in place */
+  SNUG_EVENT_FREE,      /* free, or realloc to a size of 0 */
+  SNUG_EVENT_FAILURE    /* a request gave NULL */
+} snug_event_kind;
+
+/* One call, as a hook is told of it. */
+typedef struct snug_event {
+  snug_event_kind kind;
+  void *pointer;    /* the block that the call gave, or NULL */
+  void *previous;   /* the block that was passed to free or realloc, or NULL */
+  size_t size;      /* as it was asked for */
+  size_t alignment; /* as it was asked for; 1 for the heap's own */
+} snug_event;
+
+typedef void snug_hook(void *context, const snug_event *event);
+
 /* All zeros is the default. The heap keeps a pointer to this structure, which
  * must stay alive and unchanged; it can live in ROM. */
 typedef struct snug_heap_config {
-  /* Of every block: a power of two from 8 to SNUG_HEAP_MAX_ALIGNMENT, or 0 for
-   * that of max_align_t. */
+  /* Of every block: a power of two from 4 to SNUG_HEAP_MAX_ALIGNMENT, or 0 for
+   * that of max_align_t. Only the default strategy of a SNUG_SMALL build packs
+   * blocks more closely than at 8. */
   size_t alignment;
 
   /* NULL for the default strategy. */
@@ -94,21 +112,58 @@ typedef struct snug_heap_config {
 
   /* Passed to every callback. */
   void *context;
+
+  /* Called with the lock held, and so in the order of the calls: after a block
+   * is given, and before one is freed. They must not call the heap. */
+  snug_hook *on_alloc;
+  snug_hook *on_free;
+
+  /* Called before a request gives NULL, without the lock. It may call the heap. */
+  snug_hook *on_failure;
 } snug_heap_config;
+
+/* For snug_heap_init alone. Each links more of the library than the one before. */
+snug_heap *snug_init_plain(void *buffer, size_t size, const snug_heap_config *config);
+snug_heap *snug_init_guarded(void *buffer, size_t size, const snug_heap_config *config);
+snug_heap *snug_init_general(void *buffer, size_t size, const snug_heap_config *config);
+snug_heap *snug_init_growing(void *buffer, size_t size, const snug_heap_config *config);
+
+#if defined(__GNUC_GNU_INLINE__) && !defined(__cplusplus)
+#define SNUG_HEAP_INLINE extern __inline__ __attribute__((always_inline))
+#elif defined(__GNUC__)
+#define SNUG_HEAP_INLINE inline __attribute__((always_inline))
+#else
+#define SNUG_HEAP_INLINE inline
+#endif
 
 /* Makes a heap in `buffer`, which may have any alignment and contents. With a
  * source, `buffer` may be NULL; if it is not, it is a region of its own, which
  * is used first and never extended. `config` may be NULL. Returns NULL if the
  * memory cannot hold one block or the configuration is invalid.
- * Constant time per 4 GiB. */
-snug_heap *snug_heap_init(void *buffer, size_t size, const snug_heap_config *config);
+ * Constant time per 4 GiB.
+ *
+ * It is inline so that a program whose `config` is NULL or a constant links only
+ * what that asks for. The library has the symbol too. */
+SNUG_HEAP_INLINE snug_heap *snug_heap_init(void *buffer, size_t size,
+                                           const snug_heap_config *config) {
+  if (config && config->grow)
+    return snug_init_growing(buffer, size, config);
+  if (config && (config->strategy || config->settings || config->on_alloc || config->on_free ||
+                 config->on_failure || !config->lock != !config->unlock ||
+                 (config->alignment & ~(size_t)(4 | 8 | 16)) ||
+                 (config->alignment & (config->alignment - 1))))
+    return snug_init_general(buffer, size, config);
+  if (config && (config->lock || config->on_misuse))
+    return snug_init_guarded(buffer, size, config);
+  return snug_init_plain(buffer, size, config);
+}
 
 /* Gives the heap a further region, which must not overlap any that it has.
  * Returns false if the region cannot hold one block. Constant time per 4 GiB. */
 bool snug_heap_add_region(snug_heap *heap, void *buffer, size_t size);
 
 /* Frees every block at once and clears the statistics. The heap keeps its
- * memory. Constant time. */
+ * memory, and no hook is called. Constant time, plus any clearing. */
 void snug_heap_reset(snug_heap *heap);
 
 /* Returns a block of `size` bytes or more, or NULL with the heap whole. A size
@@ -154,10 +209,19 @@ typedef struct snug_heap_stats {
   size_t overhead; /* control blocks, tables and slab descriptors */
   size_t peak;     /* the most that `used` has been */
   size_t failures; /* not bytes: requests that gave NULL */
+  /* Not bytes: blocks given out and taken back. A realloc that takes a new block
+   * counts in both, so their difference is the number of live blocks. */
+  size_t allocations, frees;
+  /* The least that `free` has been, had the heap always been of this size. Where
+   * there are slabs it may be understated, by their overhead at most. */
+  size_t least_free;
 } snug_heap_stats;
 
 /* Constant time, under every strategy. */
 snug_heap_stats snug_heap_get_stats(const snug_heap *heap);
+
+/* Starts `peak` and `least_free` afresh from the present. Constant time. */
+void snug_heap_reset_peak(snug_heap *heap);
 
 /* The largest malloc that would succeed now without the source, or 0 if none
  * would. Constant time. */
@@ -199,6 +263,13 @@ typedef struct snug_heap_fault {
 /* Verifies every invariant and reports the first that is broken. Safe on a
  * heap whose blocks were overwritten. Linear in the blocks. */
 snug_heap_fault snug_heap_check(const snug_heap *heap);
+
+/* A trace, for `snug size` and the other commands, is the header and then a line
+ * for each event of on_alloc and on_free. A failure's line is a comment. These
+ * two write their text to `line`, end it with a NUL, and return its length. */
+enum { SNUG_TRACE_LINE = 64 };
+size_t snug_trace_header(char line[SNUG_TRACE_LINE]);
+size_t snug_trace_event(char line[SNUG_TRACE_LINE], const snug_event *event);
 
 #ifdef __cplusplus
 }

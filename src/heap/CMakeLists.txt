@@ -1,5 +1,5 @@
-file(GLOB fits RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS fit/*.c)
-add_library(snug_heap STATIC heap.c regions.c stats.c walk.c check.c ${fits})
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
+add_library(snug_heap STATIC ${sources})
 add_library(snug::heap ALIAS snug_heap)
 set_target_properties(snug_heap PROPERTIES OUTPUT_NAME snug EXPORT_NAME heap)
 target_include_directories(snug_heap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -8,6 +8,19 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   # So that --gc-sections drops the calls that a program does not make.
   target_compile_options(snug_heap PRIVATE -ffunction-sections -fdata-sections)
 endif()
+
+target_compile_definitions(snug_heap PRIVATE $<$<BOOL:${SNUG_CHECKED}>:SNUG_CHECKED>)
+
+# See options.h.
+foreach(option SNUG_SMALL SNUG_TAG_BITS)
+  if(DEFINED ${option})
+    set(value ${${option}})
+    if(option STREQUAL SNUG_SMALL)
+      set(value $<BOOL:${value}>)
+    endif()
+    target_compile_definitions(snug_heap PRIVATE ${option}=${value})
+  endif()
+endforeach()
 
 # See annotate.h. A project that embeds snug and builds with ASan gets its annotations unasked.
 get_directory_property(inherited_options COMPILE_OPTIONS)

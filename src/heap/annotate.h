@@ -70,7 +70,7 @@ static SNUG_HOT word *annotate_size_word(const void *pointer, size_t usable) {
 static SNUG_HOT void annotate_allocated(const struct segment *segment, void *pointer, size_t size,
                                         size_t usable) {
   (void)segment;
-  *annotate_size_word(pointer, usable) = (uint32_t)size;
+  *annotate_size_word(pointer, usable) = (word)size;
 #ifdef SNUG_VALGRIND
   VALGRIND_MEMPOOL_ALLOC(segment, pointer, size);
 #else

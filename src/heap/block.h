@@ -1,15 +1,15 @@
 /* Segments, blocks and their boundary tags. No other file knows a tag's bits.
  *
  * A segment is up to 4 GiB of adjacent memory that begins with its control
- * block. Everything in it is named by a 32-bit offset from there, so that a
- * link is 4 bytes on any machine. Offset 0 means "none".
+ * block. Everything in it is named by an offset from there, so that a link is
+ * one word on any machine: 4 bytes, or 2 with 16-bit tags. Offset 0 means "none".
  *
  *   0         first                                  top            end
  *   | control | block | block | block | ... | block | unused        |
  *
  * A block is named by the offset of its payload, which is aligned; its tag is
- * the 4 bytes before that. Its size runs from its tag to the next block's, and
- * is a multiple of the alignment, which leaves the tag three bits for flags.
+ * the word before that. Its size runs from its tag to the next block's, and
+ * is a multiple of the alignment, which leaves the tag's low bits for flags.
  *
  *   used  | tag | payload ...                         |
  *   free  | tag | two links | ...              | size |
@@ -27,35 +27,43 @@
 
 #include <snug/heap.h>
 
+#if SNUG_TAG_BITS == 16
+typedef uint16_t SNUG_OVERLAY word;
+static const uint32_t max_segment = 0x10000;
+#else
+typedef uint32_t SNUG_OVERLAY word;
+/* This leaves room for arithmetic on offsets past the end not to wrap. */
+static const uint32_t max_segment = 0xffff0000;
+#endif
+
 enum {
-  TAG_BYTES = 4,
-  LINK_BYTES = 8, /* what an index may write at a free block's payload */
-  MIN_BLOCK = 16, /* a tag, the links and a footer */
+  TAG_BYTES = sizeof(word),
+  LINK_BYTES = 2 * TAG_BYTES, /* what an index may write at a free block's payload */
+  MIN_BLOCK = 4 * TAG_BYTES,  /* a tag, the links and a footer */
+  MIN_ALIGNMENT = SNUG_SMALL ? 4 : 8,
 
   TAG_USED = 1,
   TAG_PREVIOUS_USED = 2,
-  TAG_FLAGS = 7
+  TAG_FLAGS = MIN_ALIGNMENT - 1
 };
 
 struct SNUG_OVERLAY segment {
-  uint32_t first;
-  uint32_t sink; /* takes what a list writes to the neighbour at offset 0 */
+  word first;
+  word sink; /* a list writes here when a node has no neighbour, which saves it a test */
   uint32_t top;
   uint32_t end;  /* how many bytes the segment has */
   uint32_t mask; /* the alignment, less one */
 };
 
-typedef uint32_t SNUG_OVERLAY word;
-
-static SNUG_HOT void *segment_at(const struct segment *segment, size_t offset) {
+static SNUG_TINY void *segment_at(const struct segment *segment, size_t offset) {
   return (char *)segment + offset;
 }
 
-static SNUG_HOT word *segment_word(const struct segment *segment, size_t offset) {
+static SNUG_TINY word *segment_word(const struct segment *segment, size_t offset) {
   return (word *)segment_at(segment, offset);
 }
 
-static SNUG_HOT size_t segment_offset(const struct segment *segment, const void *pointer) {
+static SNUG_TINY size_t segment_offset(const struct segment *segment, const void *pointer) {
   return (uintptr_t)pointer - (uintptr_t)segment;
 }
 
@@ -70,49 +78,50 @@ static SNUG_HOT bool segment_holds(const struct segment *segment, size_t offset)
 
 /* The size of the block that a payload of `bytes` needs. */
 static SNUG_HOT uint32_t block_size_for(const struct segment *segment, uint32_t bytes) {
-  uint32_t size = segment_round(segment, bytes + TAG_BYTES);
-  return size < MIN_BLOCK ? MIN_BLOCK : size;
+  return segment_round(segment, bytes + TAG_BYTES < MIN_BLOCK ? MIN_BLOCK : bytes + TAG_BYTES);
 }
 
-static SNUG_HOT word *block_tag(const struct segment *segment, size_t block) {
+static SNUG_TINY word *block_tag(const struct segment *segment, size_t block) {
   return segment_word(segment, block) - 1;
 }
 
 /* The footer of the block before `block`. */
-static SNUG_HOT word *block_footer_before(const struct segment *segment, uint32_t block) {
+static SNUG_TINY word *block_footer_before(const struct segment *segment, uint32_t block) {
   return segment_word(segment, block) - 2;
 }
 
-static SNUG_HOT uint32_t block_size(const struct segment *segment, uint32_t block) {
+static SNUG_TINY uint32_t block_size(const struct segment *segment, uint32_t block) {
   return *block_tag(segment, block) & ~(uint32_t)TAG_FLAGS;
 }
 
-static SNUG_HOT bool block_is_used(const struct segment *segment, uint32_t block) {
+static SNUG_TINY bool block_is_used(const struct segment *segment, uint32_t block) {
   return *block_tag(segment, block) & TAG_USED;
 }
 
-static SNUG_HOT bool block_follows_used(const struct segment *segment, uint32_t block) {
+static SNUG_TINY bool block_follows_used(const struct segment *segment, uint32_t block) {
   return *block_tag(segment, block) & TAG_PREVIOUS_USED;
 }
 
 static SNUG_HOT void block_set_used(struct segment *segment, uint32_t block, uint32_t size,
                                     bool follows_used) {
-  *block_tag(segment, block) = size | TAG_USED | (follows_used ? TAG_PREVIOUS_USED : 0);
+  heap_assert(size >= MIN_BLOCK && !(size & segment->mask));
+  *block_tag(segment, block) = (word)(size | TAG_USED | (follows_used ? TAG_PREVIOUS_USED : 0));
 }
 
-static SNUG_HOT void block_set_footer(struct segment *segment, uint32_t block, uint32_t size) {
-  segment_word(segment, (size_t)block + size)[-2] = size;
+static SNUG_TINY void block_set_footer(struct segment *segment, uint32_t block, uint32_t size) {
+  segment_word(segment, (size_t)block + size)[-2] = (word)size;
 }
 
 static SNUG_HOT void block_set_free(struct segment *segment, uint32_t block, uint32_t size,
                                     bool follows_used) {
-  *block_tag(segment, block) = size | (follows_used ? TAG_PREVIOUS_USED : 0);
+  heap_assert(size >= MIN_BLOCK && !(size & segment->mask));
+  *block_tag(segment, block) = (word)(size | (follows_used ? TAG_PREVIOUS_USED : 0));
   block_set_footer(segment, block, size);
 }
 
 static SNUG_HOT void block_set_follows_used(struct segment *segment, uint32_t block, bool used) {
   word *tag = block_tag(segment, block);
-  uint32_t value = used ? *tag | TAG_PREVIOUS_USED : *tag & ~(uint32_t)TAG_PREVIOUS_USED;
+  word value = (word)(used ? *tag | TAG_PREVIOUS_USED : *tag & ~(uint32_t)TAG_PREVIOUS_USED);
 #ifdef SNUG_SHARED_TAGS
   __atomic_store_n(tag, value, __ATOMIC_RELAXED);
 #else
@@ -122,7 +131,7 @@ static SNUG_HOT void block_set_follows_used(struct segment *segment, uint32_t bl
 
 /* A tag that ends up inside a larger block must not pass for a used one's, or
  * a second free of that block would go unnoticed. */
-static SNUG_HOT void block_erase(struct segment *segment, size_t block) {
+static SNUG_TINY void block_erase(struct segment *segment, size_t block) {
   *block_tag(segment, block) = 0;
 }
 
@@ -135,12 +144,13 @@ static SNUG_HOT bool block_size_is_sound(const struct segment *segment, uint32_t
 /* Whether the used `block` and its neighbours' tags agree, so that merging them
  * stays inside the segment. */
 static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t block) {
-  uint64_t size = block_size(segment, block), next = block + size, top = segment->top;
-  if (unlikely(size < MIN_BLOCK) || unlikely(next > top))
+  uint32_t size = block_size(segment, block), room = segment->top - block;
+  if (unlikely(size < MIN_BLOCK) || unlikely(size > room))
     return false;
-  if (next != top) {
-    uint32_t tag = *block_tag(segment, (size_t)next);
-    if (unlikely(!(tag & TAG_PREVIOUS_USED)) || unlikely(next + (tag & ~(uint32_t)TAG_FLAGS) > top))
+  if (size != room) {
+    uint32_t next = block + size;
+    if (unlikely(!block_follows_used(segment, next)) ||
+        unlikely(block_size(segment, next) > room - size))
       return false;
   }
   if (block_follows_used(segment, block))
@@ -150,15 +160,34 @@ static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t bloc
                    (*block_tag(segment, block - before) & ~(uint32_t)TAG_PREVIOUS_USED) != before);
 }
 
-/* What is wrong with taking `offset`, which is no slot, for a used block; or 0. */
+/* Whether `offset`, which is no slot, passes for a used block. */
+static SNUG_HOT bool block_is_live(const struct segment *segment, size_t offset) {
+  return !unlikely(!segment_holds(segment, offset)) &&
+         !unlikely(!block_is_used(segment, (uint32_t)offset)) &&
+         block_is_sound(segment, (uint32_t)offset);
+}
+
+/* A shorter test, which leaves out the sizes of the neighbours. It still catches every second
+ * free, and an overflow into the next tag that clears its flag. */
+static SNUG_HOT bool block_seems_live(const struct segment *segment, size_t offset) {
+  uint32_t block = (uint32_t)offset;
+  if (!segment_holds(segment, offset) || !block_is_used(segment, block))
+    return false;
+  uint32_t next = block + block_size(segment, block);
+  return next == segment->top || (next < segment->top && block_follows_used(segment, next));
+}
+
+/* What is wrong with an `offset` that does not. */
+static SNUG_HOT int block_diagnose(const struct segment *segment, size_t offset) {
+  if (offset < segment->first || offset >= segment->end || (offset & segment->mask))
+    return SNUG_INVALID_POINTER;
+  return offset < segment->top && block_is_used(segment, (uint32_t)offset) ? SNUG_CORRUPT_HEAP
+                                                                           : SNUG_DOUBLE_FREE;
+}
+
+/* The misuse that it is to take `offset` for a used block, or 0. */
 static SNUG_HOT int block_misuse(const struct segment *segment, size_t offset) {
-  if (unlikely(!segment_holds(segment, offset))) {
-    bool was_block = offset >= segment->top && offset < segment->end && !(offset & segment->mask);
-    return was_block ? SNUG_DOUBLE_FREE : SNUG_INVALID_POINTER;
-  }
-  if (unlikely(!block_is_used(segment, (uint32_t)offset)))
-    return SNUG_DOUBLE_FREE;
-  return block_is_sound(segment, (uint32_t)offset) ? 0 : SNUG_CORRUPT_HEAP;
+  return block_is_live(segment, offset) ? 0 : block_diagnose(segment, offset);
 }
 
 #ifdef SNUG_SHARED_TAGS

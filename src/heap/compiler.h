@@ -2,6 +2,8 @@
 #ifndef SNUG_COMPILER_H
 #define SNUG_COMPILER_H
 
+#include "options.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -38,21 +40,29 @@ static inline void *unchecked_memset(void *to, int byte, size_t size) {
 #ifdef __GNUC__
 /* For types that are laid over the caller's memory, whatever it held before. */
 #define SNUG_OVERLAY __attribute__((may_alias))
+/* A function that exists once, however many paths call it. */
 #define SNUG_APART __attribute__((noinline, unused))
 #define SNUG_COLD __attribute__((noinline, cold, unused))
+/* A function that is shorter than a call to it, which GCC does not see at -Os. */
+#define SNUG_TINY inline __attribute__((always_inline))
+/* A function with all its steps inlined, even at -Os. */
+#define SNUG_FLAT __attribute__((noinline, flatten))
 #else
+#define SNUG_TINY inline
+#define SNUG_FLAT
 #define SNUG_OVERLAY
 #define SNUG_APART
 #define SNUG_COLD
 #endif
 
+/* A step of a hot path, which is inlined unless the build is for size. */
 #if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
-#define SNUG_HOT inline __attribute__((always_inline))
+#define SNUG_HOT SNUG_TINY
 #else
 #define SNUG_HOT inline
 #endif
 
-static SNUG_HOT bool unlikely(bool condition) {
+static SNUG_TINY bool unlikely(bool condition) {
 #ifdef __GNUC__
   return __builtin_expect(condition, 0);
 #else
@@ -71,7 +81,7 @@ static SNUG_HOT size_t if_below(uint64_t value, uint64_t bound, size_t then, siz
 #endif
 }
 
-static inline void trap(void) {
+static SNUG_TINY void trap(void) {
 #ifdef __GNUC__
   __builtin_trap();
 #else
@@ -80,25 +90,57 @@ static inline void trap(void) {
 #endif
 }
 
-/* `bits` is not 0. */
-static SNUG_HOT uint32_t highest_bit(uint32_t bits) {
-#ifdef __GNUC__
-  return 31 ^ (uint32_t)__builtin_clz(bits);
-#else
-  uint32_t bit = 0;
-  while (bits >>= 1)
-    bit++;
-  return bit;
+/* States an invariant. A build that defines SNUG_CHECKED traps if it does not hold. Any other
+ * drops the test, which must therefore have no side effect. */
+static SNUG_TINY void heap_assert(bool invariant) {
+  (void)invariant;
+#ifdef SNUG_CHECKED
+  if (!invariant)
+    trap();
 #endif
 }
 
-/* `bits` is not 0. */
+/* An invariant on which the compiler may also rely, to drop a test that follows. */
+static SNUG_TINY void heap_assume(bool invariant) {
+  heap_assert(invariant);
+#ifdef __GNUC__
+  if (!invariant)
+    __builtin_unreachable();
+#endif
+}
+
+/* In these four, `bits` is not 0. */
+
+static SNUG_TINY uint32_t leading_zeros(uint32_t bits) {
+#ifdef __GNUC__
+  return (uint32_t)__builtin_clz(bits);
+#else
+  uint32_t zeros = 31;
+  while (bits >>= 1)
+    zeros--;
+  return zeros;
+#endif
+}
+
+static SNUG_TINY uint32_t highest_bit(uint32_t bits) {
+  return 31 ^ leading_zeros(bits);
+}
+
+static SNUG_HOT uint32_t lowest_bit32(uint32_t bits) {
+#if defined(__GNUC__) && (SIZE_MAX > UINT32_MAX || defined(__ARM_FEATURE_CLZ))
+  return (uint32_t)__builtin_ctz(bits);
+#else
+  /* A processor with neither instruction then links one helper function, not two. */
+  return highest_bit(bits & (0 - bits));
+#endif
+}
+
 static SNUG_HOT uint32_t lowest_bit(uint64_t bits) {
 #if defined(__GNUC__) && SIZE_MAX > UINT32_MAX
   return (uint32_t)__builtin_ctzll(bits);
 #else
-  uint32_t low = (uint32_t)bits, half = low ? low : (uint32_t)(bits >> 32);
-  return highest_bit(half & (0 - half)) + (low ? 0 : 32);
+  uint32_t low = (uint32_t)bits;
+  return lowest_bit32(low ? low : (uint32_t)(bits >> 32)) + (low ? 0 : 32);
 #endif
 }
 

@@ -1,6 +1,5 @@
-/* The control block at the start of every segment, and what the heap's files
- * ask of one another. A heap is a list of segments, each a small heap of its
- * own; the caller holds the first. */
+/* The control block at the start of every segment. A heap is a list of segments,
+ * each a small heap of its own, and the caller holds the first. */
 #ifndef SNUG_CONTROL_H
 #define SNUG_CONTROL_H
 
@@ -8,64 +7,144 @@
 
 #include <snug/heap.h>
 
-/* SNUG_SMALL saves two fifths of the code: it leaves out the slabs and the fast
- * paths, and gives a heap that grows its full table from the start. Unless it is
- * defined, it is on where a 32-bit program is optimized for size. */
-#if defined(SNUG_SMALL)
-enum { FULL_BUILD = !SNUG_SMALL };
-#elif defined(__OPTIMIZE_SIZE__) && SIZE_MAX <= UINT32_MAX
-enum { FULL_BUILD = false };
-#else
-enum { FULL_BUILD = true };
-#endif
+/* What serves a heap's malloc, free and realloc. Only the init function that installs a
+ * table refers to it, so a program links nothing that its configuration does not ask for. */
+struct heap_calls {
+  void *(*alloc)(snug_heap *heap, size_t size);
+  void (*release)(snug_heap *heap, void *pointer);
+  void *(*resize)(snug_heap *heap, void *pointer, size_t size); /* NULL: see default/small.c */
+  /* For default/small.c alone: reports a pointer that failed the checks. NULL traps. */
+  void (*report)(const snug_heap *heap, const void *pointer);
+  const struct heap_source *source; /* NULL in a heap that does not grow */
+};
+
+/* The rare steps of growth, which source.c describes. */
+struct heap_source {
+  void (*scatter)(snug_heap *heap, void *memory, uint32_t size);
+  snug_heap *(*new_segment)(snug_heap *heap, size_t bytes);
+};
 
 struct SNUG_OVERLAY snug_heap {
   struct segment segment;
-  uint32_t used; /* bytes in the caller's blocks */
-  const snug_heap_config *config;
-  snug_heap *next;
-  size_t peak;       /* in the first segment, of the whole heap */
-  uint32_t overhead; /* bytes in blocks that are neither used nor free slots */
   uint32_t failures; /* in the first segment, of the whole heap */
-  bool plain;        /* one segment, the default strategy and no lock: the fast path */
-  bool sourced;      /* laid out to grow, and not for a fixed size */
-  bool grows;        /* the source's next memory should follow this segment */
-  bool scattered;    /* the source's memory did not follow this segment */
-  /* The strategy's own state comes next. */
+#if !SNUG_SMALL
+  uint32_t overhead; /* bytes in blocks that are neither used nor free slots */
+  uint32_t overhead_peak;
+#endif
+  bool fast;      /* the full build's fast paths may run: see default/full.c */
+  bool sourced;   /* it was laid out to grow, and not for a fixed size */
+  bool grows;     /* the source's next memory should follow this segment */
+  bool scattered; /* the source's memory did not follow this segment */
+
+  /* The rest are as wide as a pointer. */
+  const snug_heap_config *config; /* may be NULL */
+  const struct heap_calls *calls;
+  snug_heap *next;
+  size_t allocations;
+  size_t peak; /* in the first segment, of the whole heap */
+  size_t used; /* bytes in the caller's blocks */
+  size_t frees;
 };
 
-static SNUG_HOT snug_heap *heap_of(const struct segment *segment) {
+/* The offset of the strategy's own state, which follows the control block. */
+enum { STRATEGY_STATE = sizeof(snug_heap) };
+
+static SNUG_TINY snug_heap *heap_of(const struct segment *segment) {
   return (snug_heap *)segment;
 }
 
+extern const snug_heap_config snug_no_config;
+
+static SNUG_HOT const snug_heap_config *heap_config(const snug_heap *heap) {
+  return heap->config ? heap->config : &snug_no_config;
+}
+
 static inline void heap_lock(const snug_heap *heap) {
-  if (heap->config->lock)
+  if (heap->config && heap->config->lock)
     heap->config->lock(heap->config->context);
   annotate_inside(true);
 }
 
 static inline void heap_unlock(const snug_heap *heap) {
   annotate_inside(false);
-  if (heap->config->unlock)
+  if (heap->config && heap->config->unlock)
     heap->config->unlock(heap->config->context);
 }
 
-static SNUG_HOT void heap_count_used(snug_heap *heap, uint32_t bytes) {
-  heap->used += bytes;
-  heap->peak = heap->used > heap->peak ? heap->used : heap->peak;
+static SNUG_HOT void heap_report(const snug_heap *heap, int misuse, const void *pointer) {
+  if (!heap->config || !heap->config->on_misuse)
+    trap();
+  heap->config->on_misuse(heap->config->context, (snug_misuse)misuse, pointer);
 }
 
-/* heap.c: malloc and free for a heap that is not plain, or when its fast path gives up. */
-void *snug_general_alloc(snug_heap *heap, size_t size, size_t alignment);
-void snug_general_free(snug_heap *heap, void *pointer);
+static SNUG_HOT void heap_count_resize(snug_heap *heap, size_t before, size_t after) {
+  heap->used += after - before;
+  if (heap->used > heap->peak)
+    heap->peak = heap->used;
+}
 
-/* regions.c */
-void snug_segment_scatter(snug_heap *heap, void *memory, uint32_t size);
-snug_heap *snug_segment_from_source(snug_heap *heap, size_t bytes);
+static SNUG_HOT void heap_count_alloc(snug_heap *heap, uint32_t bytes) {
+  heap->allocations++;
+  heap_count_resize(heap, 0, bytes);
+}
 
-/* Leaves room for offset arithmetic past the end not to wrap. */
-static const uint32_t max_segment = 0xffff0000;
+static SNUG_HOT void heap_count_free(snug_heap *heap, uint32_t bytes) {
+  heap_assert(bytes <= heap->used);
+  heap->frees++;
+  heap->used -= bytes;
+}
 
+/* An alignment less one, where 0 stands for that of max_align_t. */
+static SNUG_HOT uint32_t alignment_mask(size_t alignment) {
+  struct probe {
+    char before;
+    union {
+      long long integer;
+      long double real;
+/* Microsoft's C library has no max_align_t. */
+#if __STDC_VERSION__ >= 201112L && !defined(_MSC_VER)
+      max_align_t any;
+#endif
+    } widest;
+  };
+  size_t natural = offsetof(struct probe, widest);
+  return (uint32_t)(alignment ? alignment : natural) - 1;
+}
+
+/* The offset of the first block, after `state_bytes` of the strategy's. */
+static SNUG_HOT uint32_t heap_first_block(uint32_t state_bytes, uint32_t mask) {
+  return (STRATEGY_STATE + state_bytes + TAG_BYTES + mask) & ~mask;
+}
+
+/* How far above `memory` a segment can start. */
+static SNUG_HOT size_t heap_padding(const void *memory, uint32_t mask) {
+  return (0 - (uintptr_t)memory) & (mask | (sizeof(void *) - 1));
+}
+
+/* Zeroes the words from `from` up to `to`, in a way that links no memset. */
+static SNUG_HOT void heap_zero(void *base, uint32_t from, uint32_t to) {
+  while (to > from)
+    *(volatile word *)((char *)base + (to -= TAG_BYTES)) = 0;
+}
+
+/* Makes an empty segment in `size` bytes at `memory`, which needs no padding. The
+ * counts and the strategy's state are all zeros. Returns NULL if no block would fit. */
+static SNUG_HOT snug_heap *heap_lay_out(void *memory, uint32_t size, uint32_t first, uint32_t mask,
+                                        const struct heap_calls *calls) {
+  if (size <= first + (mask | (MIN_BLOCK - 1)))
+    return NULL;
+  annotate_show(memory, first);
+  heap_zero(memory, 0, first);
+  snug_heap *heap = (snug_heap *)memory;
+  heap->segment.first = (word)first;
+  heap->segment.top = first;
+  heap->segment.end = size;
+  heap->segment.mask = mask;
+  heap->calls = calls;
+  return heap;
+}
+
+/* Asks the source for `missing` more bytes at the segment's end. */
 static SNUG_HOT bool heap_extend(snug_heap *heap, uint32_t missing) {
   if (unlikely(!heap->grows))
     return false;
@@ -73,22 +152,12 @@ static SNUG_HOT bool heap_extend(snug_heap *heap, uint32_t missing) {
     return heap->grows = false;
   void *memory = heap->config->grow(heap->config->context, missing);
   if (unlikely(memory != segment_at(&heap->segment, heap->segment.end))) {
-    snug_segment_scatter(heap, memory, missing);
+    heap->calls->source->scatter(heap, memory, missing);
     return false;
   }
   annotate_hide(memory, missing);
   heap->segment.end += missing;
   return true;
 }
-
-/* fit/snug.c: the default strategy in one segment. It keeps `used` itself. */
-uint32_t snug_default_control_bytes(const snug_heap_config *config, uint32_t fixed_size);
-void snug_default_reset(snug_heap *heap);
-uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment);
-void snug_default_release(snug_heap *heap, uint32_t offset);
-uint32_t snug_default_resize(snug_heap *heap, uint32_t offset, size_t bytes, bool may_slide);
-/* Gives a live block's usable size, or returns what is wrong with `offset`. */
-int snug_default_usable(const snug_heap *heap, size_t offset, size_t *usable);
-size_t snug_default_largest(const snug_heap *heap);
 
 #endif

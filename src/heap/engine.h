@@ -62,6 +62,7 @@ static SNUG_HOT bool engine_free_follows_used(const struct segment *segment, uin
  * that the block after them takes for free. */
 static SNUG_HOT void engine_split(struct segment *segment, uint32_t block, uint32_t size,
                                   uint32_t need, bool follows_used) {
+  heap_assert(need <= size && block + size < segment->top);
   if (size - need < MIN_BLOCK) {
     engine_set_used(segment, block, size, follows_used);
     block_set_follows_used(segment, block + size, true);
@@ -75,6 +76,8 @@ static SNUG_HOT void engine_split(struct segment *segment, uint32_t block, uint3
 static SNUG_HOT uint32_t engine_absorb_previous(struct segment *segment, uint32_t block) {
   uint32_t previous = block - *block_footer_before(segment, block);
   index_remove(segment, previous);
+  heap_assert(!block_is_used(segment, previous) &&
+              previous + block_size(segment, previous) == block);
   block_erase(segment, block);
   return previous;
 }
@@ -88,6 +91,7 @@ static SNUG_HOT uint32_t engine_free_after(const struct segment *segment, uint32
 static SNUG_HOT uint32_t engine_free(struct segment *segment, uint32_t block) {
   bool merge = !engine_has(segment, SNUG_DEFER_COALESCING);
   uint32_t next = block + block_size(segment, block);
+  heap_assert(block_is_used(segment, block) && next <= segment->top);
 
   if (merge && !block_follows_used(segment, block))
     block = engine_absorb_previous(segment, block);
@@ -146,10 +150,12 @@ static SNUG_HOT uint32_t engine_cut(struct segment *segment, uint32_t block, uin
   if (block) {
     uint32_t have = block_size(segment, block);
     index_remove(segment, block);
+    heap_assert(!block_is_used(segment, block));
     engine_split(segment, block, have, size, engine_free_follows_used(segment, block));
   } else if (engine_reserve(segment, size)) {
     block = segment->top;
     segment->top = block + size;
+    heap_assert(segment->top <= segment->end);
     engine_set_used(segment, block, size, true);
   }
   return block;
@@ -189,7 +195,9 @@ static inline uint32_t engine_drop_front(struct segment *segment, uint32_t block
 static inline uint32_t engine_gap(const struct segment *segment, uint32_t block, uint32_t alignment,
                                   uint32_t phase) {
   uint32_t gap = (phase - (uint32_t)(uintptr_t)segment_at(segment, block)) & (alignment - 1);
-  return gap && gap < MIN_BLOCK ? gap + alignment : gap;
+  while (gap && gap < MIN_BLOCK)
+    gap += alignment;
+  return gap;
 }
 
 /* A free block in which `size` bytes fit at such an address, or 0. `alignment`

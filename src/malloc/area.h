@@ -21,7 +21,7 @@ enum {
   BIN_CANDIDATES = 4 /* more: a closer fit, for more cache misses */
 };
 
-#include "../heap/fit/bins.h"
+#include "../heap/default/bins.h"
 
 #pragma GCC visibility push(hidden)
 

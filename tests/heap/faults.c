@@ -1,8 +1,8 @@
 /* The checker, shown a fault for each of its invariants. */
 #include "picture.h"
 
+#include "heap/default/state.h"
 #include "heap/fit/explicit.h"
-#include "heap/fit/snug.h"
 
 static struct segment *segment;
 static uint32_t block[8];
@@ -66,11 +66,14 @@ TEST(faults_in_the_control_block) {
   rig.heap->used += 8;
   assert_fault("the statistics", 0);
   build(NULL, 0);
-  tuned_of(segment)->bins.newest_size += 8;
+  rig.heap->overhead += 8;
+  assert_fault("the count of overhead", 0);
+  build(NULL, 0);
+  full_of(segment)->bins.newest_size += 8;
   assert_fault("the newest free block's size", 0);
   build(NULL, 0);
-  tuned_of(segment)->bins.ceiling = block_size(segment, block[3]) - 1;
-  assert_fault("the ceiling", block[3]);
+  full_of(segment)->bins.ceiling = block_size(segment, block[3]) - 1;
+  assert_fault("of its sizes", block[3]);
 }
 
 TEST(a_fault_in_a_later_region) {
@@ -100,7 +103,7 @@ TEST(faults_in_a_list) {
   assert_fault("only free blocks", block[0]);
   build(NULL, 0);
   list_remove(segment, block[3]);
-  assert_non_null(strstr(snug_heap_check(rig.heap).invariant, "every free block is in a bin"));
+  assert_fault("every free block is in the index", STRATEGY_STATE);
   build(&snug_explicit_address, 0);
   list_remove(segment, block[1]);
   list_insert(segment, block[5], block[1]);
@@ -159,19 +162,9 @@ TEST(faults_among_buddies) {
 /* The default strategy's tables and slabs are damaged a byte at a time, wherever they are. */
 
 static const char *const default_invariants[] = {
-    "the bitmap",
-    "a free list's links",
-    "the next map repeats",
-
-    "leads to a descriptor",
-    "descriptor fits",
-    "has a used slot",
-    "over a slab leads",
-    "a list of slabs",
-    "a class lists only",
-    "on its class's list",
-    "the counts of blocks",
-    "only over slabs",
+    "the bitmap",         "a free list's links", "the next map repeats", "leads to a descriptor",
+    "descriptor fits",    "has a used slot",     "over a slab leads",    "a list of slabs",
+    "a class lists only", "on its class's list", "the counts of blocks", "only over slabs",
     "the next map is",
 };
 

@@ -101,6 +101,8 @@ static void verify(void) {
          "the peak rises only with the used bytes, counting a moved block twice at most");
   model.used = stats.used;
   model.peak = stats.peak;
+  expect(stats.allocations - stats.frees == model.count, "the counts differ by the live blocks");
+  expect(stats.least_free <= stats.free, "the least that was free is no more than is now");
   expect(stats.failures == model.failures, "each failure is counted once");
   expect(rig.misuses == model.misuses, "misuse is reported once, and nothing else is");
   expect(!rig.locked && !rig.lock_misused, "the lock is taken and released in pairs");
@@ -217,7 +219,7 @@ static void call_free_twice(void) {
 }
 
 static void call_with_misaligned(void) {
-  misuse(choose_live()->pointer + 1 + choose(7));
+  misuse(choose_live()->pointer + 1 + choose(3));
   expect(rig.misuse == SNUG_INVALID_POINTER, "a misaligned pointer is called invalid");
 }
 
@@ -233,6 +235,11 @@ static void call_rarely(void) {
   } else if (choose(8) == 0) {
     size_t size = choose_size() * 4;
     snug_heap_add_region(rig.heap, rig_region(size), size);
+  } else if (choose(4) == 0) {
+    snug_heap_reset_peak(rig.heap);
+    snug_heap_stats stats = snug_heap_get_stats(rig.heap);
+    expect(stats.peak == stats.used && stats.least_free == stats.free, "the peak starts afresh");
+    model.peak = stats.peak;
   }
 }
 

@@ -2,19 +2,24 @@
 #include "model.h"
 #include "unit.h"
 
-static const size_t alignments[] = {0, 8, 16, 64, 512};
+static const size_t alignments[] = {0, 4, 8, 64, 512};
 
 enum { ALIGNMENTS = sizeof alignments / sizeof *alignments };
 
-/* The seed also picks the alignment, the source, the lock and the size. */
+/* The seed also picks the alignment, the source, the size, the lock, the hooks and the clearing. */
 static void run(const struct rig_strategy *subject, unsigned settings, uint32_t seed,
                 size_t choices) {
   bool locked = seed % 7 == 0;
+  snug_hook *hook = seed % 11 == 0 ? rig_hook : NULL;
+  settings |= seed % 13 == 0 ? SNUG_CLEAR_ON_FREE : 0;
   snug_heap_config config = {.alignment = alignments[seed % ALIGNMENTS],
                              .strategy = subject->strategy,
                              .settings = settings,
                              .lock = locked ? rig_lock : NULL,
-                             .unlock = locked ? rig_unlock : NULL};
+                             .unlock = locked ? rig_unlock : NULL,
+                             .on_alloc = hook,
+                             .on_free = hook,
+                             .on_failure = hook};
   enum rig_source source = (enum rig_source)(seed / ALIGNMENTS % RIG_SOURCES);
   assert_non_null(rig_open(config, source, (size_t)16384 << seed % 3 * 2, seed % 2 * (seed % 61)));
   const char *broken = model_run_seeded(seed, choices);

@@ -83,6 +83,13 @@ void rig_unlock(void *context) {
   rig.locked = false;
 }
 
+void rig_hook(void *context, const snug_event *event) {
+  bool should_hold = rig.config.lock && event->kind != SNUG_EVENT_FAILURE;
+  rig.lock_misused |= context != &rig || rig.locked != should_hold;
+  rig.events++;
+  rig.event = *event;
+}
+
 snug_heap *rig_open(snug_heap_config config, enum rig_source source, size_t size, size_t skew) {
   config.grow = source == RIG_BUFFER ? NULL : grow;
   config.shrink = source == RIG_BUFFER ? NULL : shrink;
@@ -93,6 +100,7 @@ snug_heap *rig_open(snug_heap_config config, enum rig_source source, size_t size
 
   bool buffered = source == RIG_BUFFER || source == RIG_BUFFER_AND_SOURCE;
   size_t bytes = source == RIG_BUFFER ? size : buffered ? size / 4 : 0;
+  bytes = bytes < RIG_LARGEST_REGION ? bytes : RIG_LARGEST_REGION;
   return rig.heap = snug_heap_init(buffered ? give(bytes, 0) : NULL, bytes, &rig.config);
 }
 

@@ -8,6 +8,13 @@
 
 enum { RIG_STRATEGIES = 9, RIG_SETTINGS = 16, RIG_MEMORY = 1 << 20, RIG_SPANS = 128 };
 
+/* What depends on the build of the heap, which defines the same macros for its tests. */
+#if defined(SNUG_TAG_BITS) && SNUG_TAG_BITS == 16
+enum { RIG_TAG = 2, RIG_LARGEST_REGION = 1 << 16 };
+#else
+enum { RIG_TAG = 4, RIG_LARGEST_REGION = RIG_MEMORY };
+#endif
+
 /* The default is last. */
 extern const struct rig_strategy {
   const char *name;
@@ -42,6 +49,9 @@ extern struct rig {
   snug_misuse misuse; /* the last, and its pointer */
   const void *misused;
 
+  unsigned events;
+  snug_event event; /* the last */
+
   unsigned locks;
   bool locked, lock_misused;
 } rig;
@@ -53,6 +63,9 @@ snug_heap *rig_open(snug_heap_config config, enum rig_source source, size_t size
 /* Lock hooks that note in the rig how they were used. */
 void rig_lock(void *context);
 void rig_unlock(void *context);
+
+/* A hook that notes the event in the rig, and whether the lock was held as it should be. */
+void rig_hook(void *context, const snug_event *event);
 
 /* More memory, apart from all that the heap has; or NULL. */
 void *rig_region(size_t size);

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIZE = 1 << 16, MAX_BLOCKS = SIZE / 8 };
+enum { SIZE = RIG_TAG == 2 ? 1 << 15 : 1 << 16, MAX_BLOCKS = SIZE / 8 };
 
 static snug_heap_config base; /* the strategy under test */
 static void *blocks[MAX_BLOCKS];
@@ -68,7 +68,7 @@ TEST(impossible_alignments_give_null) {
 
 TEST(invalid_configurations_are_refused) {
   snug_heap_config configs[] = {base, base, base, base, base, base};
-  configs[0].alignment = 4;
+  configs[0].alignment = 2;
   configs[1].alignment = 24;
   configs[2].alignment = 2 * SNUG_HEAP_MAX_ALIGNMENT;
   configs[3].lock = rig_lock;
@@ -305,7 +305,7 @@ TEST(a_second_free_is_reported_however_much_was_freed_since) {
 TEST(foreign_and_misaligned_pointers_are_reported) {
   snug_heap *heap = open_heap(RIG_BUFFER);
   char *block = snug_heap_malloc(heap, 100);
-  assert_misuse(block + 4, SNUG_INVALID_POINTER);
+  assert_misuse(block + 2, SNUG_INVALID_POINTER);
   assert_misuse(blocks, SNUG_INVALID_POINTER);
   assert_misuse(heap, SNUG_INVALID_POINTER);
   assert_misuse((char *)heap - 16, SNUG_INVALID_POINTER);
@@ -317,7 +317,7 @@ TEST(an_overflow_into_the_next_tag_is_reported) {
   open_heap(RIG_BUFFER);
   fill(500);
   char *block = blocks[10];
-  memset(block, 'x', snug_heap_usable_size(rig.heap, block) + 4);
+  memset(block, 'x', snug_heap_usable_size(rig.heap, block) + RIG_TAG);
   assert_misuse(block, SNUG_CORRUPT_HEAP);
 }
 
@@ -335,7 +335,7 @@ TEST(misuse_traps_without_a_handler) {
   assert_true(WIFSIGNALED(status));
 }
 
-#if SIZE_MAX > UINT32_MAX
+#if SIZE_MAX > UINT32_MAX && !defined(SNUG_SMALL)
 static const size_t gibibyte = (size_t)1 << 30, vast = 13 * ((size_t)1 << 30);
 static size_t vast_taken;
 
@@ -397,7 +397,7 @@ int main(void) {
     cmocka_unit_test(foreign_and_misaligned_pointers_are_reported),
     cmocka_unit_test(an_overflow_into_the_next_tag_is_reported),
     cmocka_unit_test(misuse_traps_without_a_handler),
-#if SIZE_MAX > UINT32_MAX
+#if SIZE_MAX > UINT32_MAX && !defined(SNUG_SMALL)
     cmocka_unit_test(a_heap_can_exceed_4_gib),
 #endif
   };

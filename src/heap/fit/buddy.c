@@ -99,10 +99,13 @@ static uint32_t buddy_alloc(struct segment *segment, size_t bytes, uint32_t alig
     buddy_merge_all(segment);
     block = snug_segregated_find(segment, size);
   }
-  if (!block)
-    return buddy_cut_top(segment, size);
-  list_remove(segment, block);
-  buddy_split(segment, block, size);
+  if (block) {
+    list_remove(segment, block);
+    buddy_split(segment, block, size);
+  } else if (!(block = buddy_cut_top(segment, size))) {
+    return 0;
+  }
+  heap_count_alloc(heap_of(segment), size);
   return block;
 }
 
@@ -119,6 +122,7 @@ static void buddy_lower_top(struct segment *segment, uint32_t block) {
 
 static void buddy_release(struct segment *segment, uint32_t block) {
   uint32_t size = block_size(segment, block);
+  heap_count_free(heap_of(segment), size);
   if (block + size == segment->top)
     buddy_lower_top(segment, block);
   else if (strategy_has(segment, SNUG_DEFER_COALESCING))
@@ -153,12 +157,17 @@ static uint32_t buddy_resize(struct segment *segment, uint32_t block, size_t byt
     buddy_set_used(segment, block, size);
   else
     return 0;
+  heap_count_resize(heap_of(segment), have, size);
   return block;
 }
 
 static uint32_t buddy_yield(const struct segment *segment, uint32_t block, uint32_t size) {
   uint32_t largest = 1U << highest_bit(size | 1);
   return buddy_gap(segment, block, largest) + largest <= size ? largest : largest / 2;
+}
+
+static size_t buddy_largest(const struct segment *segment) {
+  return snug_classic_largest(segment, buddy_yield);
 }
 
 static size_t buddy_span(size_t size) {
@@ -180,11 +189,14 @@ static const char *buddy_check(const struct segment *segment, struct audit *audi
 
 static const struct policy buddy_policy = {
     .least_alignment = MIN_BLOCK,
+    .settings = CLASSIC_SETTINGS,
     .free_blocks_touch = true,
+    .state_bytes = snug_classic_state_bytes,
     .alloc = buddy_alloc,
     .release = buddy_release,
     .resize = buddy_resize,
-    .yield = buddy_yield,
+    .usable = tagged_usable,
+    .largest = buddy_largest,
     .span = buddy_span,
 };
 

@@ -1,8 +1,12 @@
 /* The engine's instance for the classic strategies: its index is whichever the
  * heap's configuration names, and it honours the settings. */
-#include "strategy.h"
+#include "classic.h"
 
 #include "../engine.h"
+
+static const snug_strategy *strategy_of(const struct segment *segment) {
+  return heap_of(segment)->config->strategy;
+}
 
 static void note_merged(struct segment *segment, uint32_t block, uint32_t size) {
   if (strategy_of(segment)->merged)
@@ -32,6 +36,11 @@ static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting
   return strategy_has(segment, setting);
 }
 
+uint32_t snug_classic_state_bytes(const snug_heap_config *config, uint32_t fixed_size) {
+  (void)fixed_size;
+  return config->strategy->state_bytes;
+}
+
 uint32_t snug_classic_size_for(const struct segment *segment, size_t bytes) {
   return engine_size_for(segment, bytes);
 }
@@ -47,7 +56,11 @@ bool snug_classic_reserve(struct segment *segment, uint32_t size) {
 
 static uint32_t classic_alloc(struct segment *segment, size_t bytes, uint32_t alignment) {
   uint32_t size = engine_size_for(segment, bytes);
-  return alignment ? engine_alloc_aligned(segment, size, alignment) : engine_alloc(segment, size);
+  uint32_t block =
+      alignment ? engine_alloc_aligned(segment, size, alignment) : engine_alloc(segment, size);
+  if (block)
+    heap_count_alloc(heap_of(segment), block_size(segment, block));
+  return block;
 }
 
 /* The index is not told of what joins the top, or a used block. */
@@ -58,26 +71,50 @@ static void note_reshaped(struct segment *segment, uint32_t block) {
 }
 
 static void classic_release(struct segment *segment, uint32_t block) {
-  note_reshaped(segment, engine_free(segment, block));
+  heap_count_free(heap_of(segment), block_size(segment, block));
+  note_reshaped(segment, engine_discard(segment, block));
 }
 
 static uint32_t classic_resize(struct segment *segment, uint32_t block, size_t bytes,
                                bool may_slide) {
+  uint32_t before = block_size(segment, block);
   block = engine_resize(segment, block, engine_size_for(segment, bytes), may_slide);
-  if (block)
+  if (block) {
+    heap_count_resize(heap_of(segment), before, block_size(segment, block));
     note_reshaped(segment, block);
+  }
   return block;
 }
 
-static uint32_t classic_yield(const struct segment *segment, uint32_t block, uint32_t size) {
+/* Free blocks that touch count as one, since a search that fails merges them. */
+size_t snug_classic_largest(const struct segment *segment, classic_yield *yield) {
+  uint32_t largest = yield(segment, segment->top, segment->end - segment->top);
+  for (uint32_t block = segment->first, run = block; block != segment->top;) {
+    bool used = block_is_used(segment, block);
+    block += block_size(segment, block);
+    run = used ? block : run;
+    uint32_t size = yield(segment, run, block - run);
+    largest = size > largest ? size : largest;
+  }
+  return largest < block_size_for(segment, 0) ? 0 : strategy_usable(segment, largest);
+}
+
+static uint32_t aligned_yield(const struct segment *segment, uint32_t block, uint32_t size) {
   (void)block;
   return size & ~segment->mask;
 }
 
+static size_t classic_largest(const struct segment *segment) {
+  return snug_classic_largest(segment, aligned_yield);
+}
+
 const struct policy snug_classic_policy = {
     .least_alignment = 8,
+    .settings = CLASSIC_SETTINGS,
+    .state_bytes = snug_classic_state_bytes,
     .alloc = classic_alloc,
     .release = classic_release,
     .resize = classic_resize,
-    .yield = classic_yield,
+    .usable = tagged_usable,
+    .largest = classic_largest,
 };

@@ -15,7 +15,7 @@ static void ordered_add(struct segment *segment, uint32_t block, uint32_t size) 
 }
 
 static const char *ordered_check(const struct segment *segment, struct audit *audit) {
-  const char *broken = explicit_check(segment, STRATEGY_STATE, MIN_BLOCK, UINT32_MAX, audit);
+  const char *broken = list_check(segment, STRATEGY_STATE, 0, NULL, audit);
   for (uint32_t at = STRATEGY_STATE, next; !broken && (next = list_next(segment, at)); at = next) {
     audit->where = at;
     broken = next < at ? "the free list is in address order" : NULL;

@@ -12,7 +12,7 @@ static void lifo_add(struct segment *segment, uint32_t block, uint32_t size) {
 }
 
 static const char *lifo_check(const struct segment *segment, struct audit *audit) {
-  return explicit_check(segment, STRATEGY_STATE, MIN_BLOCK, UINT32_MAX, audit);
+  return list_check(segment, STRATEGY_STATE, 0, NULL, audit);
 }
 
 const snug_strategy snug_explicit_lifo = {

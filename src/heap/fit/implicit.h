@@ -3,7 +3,7 @@
 #ifndef SNUG_FIT_IMPLICIT_H
 #define SNUG_FIT_IMPLICIT_H
 
-#include "strategy.h"
+#include "classic.h"
 
 /* The first free block of `size` or more from `block` up to `end`, or 0. */
 static inline uint32_t implicit_search(const struct segment *segment, uint32_t block, uint32_t end,

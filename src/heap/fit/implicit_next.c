@@ -7,7 +7,7 @@ static uint32_t rover_get(const struct segment *segment) {
 }
 
 static void rover_set(struct segment *segment, uint32_t block) {
-  *segment_word(segment, STRATEGY_STATE) = block - segment->first;
+  *segment_word(segment, STRATEGY_STATE) = (word)(block - segment->first);
 }
 
 static uint32_t next_fit(struct segment *segment, uint32_t size) {

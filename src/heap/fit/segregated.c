@@ -2,8 +2,9 @@
  * request's own list, then in each larger one, comes close to a best fit. */
 #include "explicit.h"
 
-/* List 0 holds sizes from 16 to 31, list 1 from 32 to 63, and so on. */
-static uint32_t segregated_list(uint32_t size) {
+/* List 0 holds the sizes below twice MIN_BLOCK, list 1 those below four times, and so on. */
+static uint32_t segregated_list(const struct segment *segment, uint32_t size) {
+  (void)segment;
   return highest_bit(size / MIN_BLOCK);
 }
 
@@ -13,21 +14,19 @@ static uint32_t segregated_head(uint32_t list) {
 
 uint32_t snug_segregated_find(struct segment *segment, uint32_t size) {
   uint32_t block = 0;
-  for (uint32_t list = segregated_list(size); !block && list < SEGREGATED_LISTS; list++)
+  for (uint32_t list = segregated_list(segment, size); !block && list < SEGREGATED_LISTS; list++)
     block = explicit_search(segment, segregated_head(list), size);
   return block;
 }
 
 void snug_segregated_add(struct segment *segment, uint32_t block, uint32_t size) {
-  list_insert(segment, segregated_head(segregated_list(size)), block);
+  list_insert(segment, segregated_head(segregated_list(segment, size)), block);
 }
 
 const char *snug_segregated_check(const struct segment *segment, struct audit *audit) {
   const char *broken = NULL;
-  for (uint32_t list = 0; !broken && list < SEGREGATED_LISTS; list++) {
-    uint32_t least = (uint32_t)MIN_BLOCK << list;
-    broken = explicit_check(segment, segregated_head(list), least, least + (least - 1), audit);
-  }
+  for (uint32_t list = 0; !broken && list < SEGREGATED_LISTS; list++)
+    broken = list_check(segment, STRATEGY_STATE, list, segregated_list, audit);
   return broken;
 }
 

@@ -3,7 +3,7 @@
  *
  * A node is the two links at a free block's payload. Offsets are multiples of
  * 8, so the three low bits of each link hold half of the node's height. */
-#include "strategy.h"
+#include "classic.h"
 
 enum { LEFT, RIGHT };
 
@@ -37,8 +37,8 @@ static uint32_t node_set(struct segment *segment, uint32_t node, int side, uint3
                          uint32_t far) {
   uint32_t a = node_height(segment, near), b = node_height(segment, far);
   uint32_t height = 1 + (a > b ? a : b);
-  node_links(segment, node)[LEFT] = (side == LEFT ? near : far) | height >> HEIGHT_BITS;
-  node_links(segment, node)[RIGHT] = (side == LEFT ? far : near) | (height & HEIGHT_MASK);
+  node_links(segment, node)[LEFT] = (word)((side == LEFT ? near : far) | height >> HEIGHT_BITS);
+  node_links(segment, node)[RIGHT] = (word)((side == LEFT ? far : near) | (height & HEIGHT_MASK));
   return node;
 }
 
@@ -98,11 +98,11 @@ static uint32_t tree_find(struct segment *segment, uint32_t size) {
 }
 
 static void tree_add(struct segment *segment, uint32_t block, uint32_t size) {
-  *tree_root(segment) = node_insert(segment, *tree_root(segment), block, size);
+  *tree_root(segment) = (word)node_insert(segment, *tree_root(segment), block, size);
 }
 
 static void tree_remove(struct segment *segment, uint32_t block) {
-  *tree_root(segment) = node_delete(segment, *tree_root(segment), block);
+  *tree_root(segment) = (word)node_delete(segment, *tree_root(segment), block);
 }
 
 static void tree_describe(const struct segment *segment, uint32_t block, snug_block *description) {

@@ -1,44 +1,14 @@
-/* The default strategy: the engine over bins, with slabs in front of it; and the
- * fast paths of malloc, free and realloc, which leave all that is unusual to
- * heap.c. The layout is described in snug.h. */
-#include "snug.h"
+/* The full form of the default strategy: the engine over bins, with slabs in front of
+ * it. state.h describes the layout. */
+#include "default.h"
 
-#include "../engine.h"
+#if !SNUG_SMALL
+#include "slabs.h"
 
-#include "../slabs.h"
+/* The policy. */
 
-static SNUG_HOT void index_add(struct segment *segment, uint32_t block, uint32_t size) {
-  bins_add(segment, &tuned_of(segment)->bins, block, size);
-}
-
-static SNUG_HOT void index_remove(struct segment *segment, uint32_t block) {
-  bins_remove(segment, &tuned_of(segment)->bins, block);
-}
-
-static SNUG_HOT uint32_t index_find(struct segment *segment, uint32_t size) {
-  return bins_find(segment, &tuned_of(segment)->bins, size);
-}
-
-static SNUG_HOT bool engine_extend(struct segment *segment, uint32_t missing) {
-  return heap_extend(heap_of(segment), missing);
-}
-
-static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting setting) {
-  (void)segment, (void)setting;
-  return false;
-}
-
-uint32_t snug_default_control_bytes(const snug_heap_config *config, uint32_t fixed_size) {
-  return BUILTIN_TABLE + table_bytes(builtin_shape(config, fixed_size));
-}
-
-void snug_default_reset(snug_heap *heap) {
-  struct segment *segment = &heap->segment;
-  struct tuned *tuned = tuned_of(segment);
-  tuned->map = tuned->mapped = 0;
-  tuned->until_table = BLOCKS_FOR_TABLE - 1 + (heap->sourced ? 0 : HAS_TABLE);
-  table_install(segment, BUILTIN_TABLE,
-                builtin_shape(heap->config, heap->sourced ? 0 : segment->end));
+static uint32_t full_state_bytes(const snug_heap_config *config, uint32_t fixed_size) {
+  return BUILTIN_TABLE - STRATEGY_STATE + table_bytes(builtin_shape(config, fixed_size));
 }
 
 /* From the smallest class that has a free slot, of `slot_size` up to `most`. */
@@ -49,10 +19,9 @@ static void *slot_alloc_between(struct segment *segment, size_t slot_size, size_
   return NULL;
 }
 
-uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment) {
-  struct segment *segment = &heap->segment;
+static uint32_t full_alloc(struct segment *segment, size_t bytes, uint32_t alignment) {
   size_t slot_size = slot_size_for(segment, bytes + !bytes);
-  bool small = FULL_BUILD && !alignment && slot_size <= largest_slot(segment);
+  bool small = !alignment && slot_size <= largest_slot(segment);
   void *pointer = small ? slot_alloc_between(segment, slot_size, slot_size) : NULL;
   if (!pointer && small && class_wants_slab(class_of(segment, slot_size), slot_size))
     pointer = slab_make(segment, slot_size);
@@ -69,14 +38,13 @@ uint32_t snug_default_alloc(snug_heap *heap, size_t bytes, uint32_t alignment) {
 }
 
 static SNUG_HOT void tagged_release(struct segment *segment, uint32_t block) {
-  uint32_t size = block_size(segment, block);
+  heap_count_free(heap_of(segment), block_size(segment, block));
   engine_free(segment, block);
-  tuned_of(segment)->until_table += FULL_BUILD;
-  count_freed(segment, size);
+  full_of(segment)->until_table++;
+  overhead_drop_if_empty(segment);
 }
 
-void snug_default_release(snug_heap *heap, uint32_t offset) {
-  struct segment *segment = &heap->segment;
+static void full_release(struct segment *segment, uint32_t offset) {
   struct slot slot = slot_at(segment, offset);
   uint64_t bit;
   if (!slot.slab)
@@ -95,8 +63,8 @@ static SNUG_HOT int live_usable(const struct segment *segment, struct slot slot,
   return misuse;
 }
 
-int snug_default_usable(const snug_heap *heap, size_t offset, size_t *usable) {
-  return live_usable(&heap->segment, slot_at(&heap->segment, offset), offset, usable);
+static int full_usable(const struct segment *segment, size_t offset, size_t *usable) {
+  return live_usable(segment, slot_at(segment, offset), offset, usable);
 }
 
 static SNUG_HOT uint32_t tagged_resize(struct segment *segment, uint32_t block, size_t bytes,
@@ -104,54 +72,67 @@ static SNUG_HOT uint32_t tagged_resize(struct segment *segment, uint32_t block, 
   uint32_t before = block_size(segment, block);
   block = engine_resize(segment, block, engine_size_for(segment, bytes), may_slide);
   if (block)
-    heap_count_used(heap_of(segment), block_size(segment, block) - before);
+    heap_count_resize(heap_of(segment), before, block_size(segment, block));
   return block;
 }
 
-uint32_t snug_default_resize(snug_heap *heap, uint32_t offset, size_t bytes, bool may_slide) {
-  struct slot slot = slot_at(&heap->segment, offset);
+static uint32_t full_resize(struct segment *segment, uint32_t offset, size_t bytes,
+                            bool may_slide) {
+  struct slot slot = slot_at(segment, offset);
   if (slot.slab)
     return bytes <= slab_slot_size(slot.slab) ? offset : 0;
-  return tagged_resize(&heap->segment, offset, bytes, may_slide);
+  return tagged_resize(segment, offset, bytes, may_slide);
 }
 
-size_t snug_default_largest(const snug_heap *heap) {
-  const struct segment *segment = &heap->segment;
-  size_t largest = engine_largest(segment, bins_largest(segment, &tuned_of(segment)->bins));
+static size_t full_largest(const struct segment *segment) {
+  size_t largest = engine_largest(segment, bins_largest(segment, &full_of(segment)->bins));
   for (uint32_t slot_size = largest_slot(segment); slot_size > largest; slot_size -= 8)
     if (class_of(segment, slot_size)->partial)
       return slot_size;
   return largest;
 }
 
-/* The fast paths. Each case is a function of its own that ends the call, so that
- * it saves only the registers that it needs. */
+const struct policy snug_default_policy = {
+    .least_alignment = MIN_ALIGNMENT,
+    .settings = SNUG_NO_SLABS,
+    .state_bytes = full_state_bytes,
+    .start = table_start,
+    .alloc = full_alloc,
+    .release = full_release,
+    .resize = full_resize,
+    .usable = full_usable,
+    .largest = full_largest,
+};
 
-static SNUG_HOT bool is_plain(const snug_heap *heap) {
-  return FULL_BUILD && !unlikely(!heap->plain);
+/* The fast paths, for a heap of one segment with no lock and no hooks. They leave failures
+ * and misuse to the slow paths. Each case is a function of its own that ends the call, so
+ * that it saves only the registers that it needs. */
+
+static SNUG_HOT bool is_fast(const snug_heap *heap) {
+  return !unlikely(!heap->fast);
 }
 
 /* Cold, so that the compiler lays out each fast path as a straight line. */
-static SNUG_COLD void *malloc_unusual(snug_heap *heap, size_t size) {
-  return snug_general_alloc(heap, size, 1);
+static SNUG_COLD void *malloc_slow(snug_heap *heap, size_t size) {
+  return heap->calls->alloc(heap, size);
 }
 
-static SNUG_COLD void free_unusual(snug_heap *heap, void *pointer) {
-  snug_general_free(heap, pointer);
+static SNUG_COLD void free_slow(snug_heap *heap, void *pointer) {
+  heap->calls->release(heap, pointer);
 }
 
-static SNUG_COLD void *realloc_unusual(snug_heap *heap, void *pointer, size_t size) {
-  return snug_heap_aligned_realloc(heap, pointer, 1, size);
+static SNUG_COLD void *realloc_slow(snug_heap *heap, void *pointer, size_t size) {
+  return heap->calls->resize(heap, pointer, size);
 }
 
 static SNUG_APART void *malloc_slab(snug_heap *heap, size_t size) {
   void *pointer = slab_make(&heap->segment, size);
-  return pointer ? pointer : malloc_unusual(heap, size);
+  return pointer ? pointer : malloc_slow(heap, size);
 }
 
 static SNUG_APART void *malloc_top(snug_heap *heap, uint32_t need) {
   uint32_t block = engine_cut(&heap->segment, 0, need);
-  return block ? count_new_block(&heap->segment, block) : malloc_unusual(heap, need - TAG_BYTES);
+  return block ? count_new_block(&heap->segment, block) : malloc_slow(heap, need - TAG_BYTES);
 }
 
 static SNUG_HOT void *malloc_from(struct segment *segment, uint32_t block, uint32_t need) {
@@ -160,24 +141,24 @@ static SNUG_HOT void *malloc_from(struct segment *segment, uint32_t block, uint3
 }
 
 static SNUG_APART void *malloc_listed(struct segment *segment, uint32_t need) {
-  return malloc_from(segment, bins_search(segment, &tuned_of(segment)->bins, need), need);
+  return malloc_from(segment, bins_search(segment, &full_of(segment)->bins, need), need);
 }
 
 static SNUG_APART void *malloc_tagged(snug_heap *heap, size_t size) {
   struct segment *segment = &heap->segment;
   /* Half, since malloc_top may pass on a size that has been rounded up. */
   if (unlikely(size > SNUG_HEAP_MAX_REQUEST / 2))
-    return malloc_unusual(heap, size);
+    return malloc_slow(heap, size);
   uint32_t need = engine_size_for(segment, size);
-  const struct bins *bins = &tuned_of(segment)->bins;
+  const struct bins *bins = &full_of(segment)->bins;
   return bins_may_list(bins, need) ? malloc_listed(segment, need)
                                    : malloc_from(segment, bins_newest_for(bins, need), need);
 }
 
 void *snug_heap_malloc(snug_heap *heap, size_t size) {
   struct segment *segment = &heap->segment;
-  if (!is_plain(heap))
-    return malloc_unusual(heap, size);
+  if (!is_fast(heap))
+    return malloc_slow(heap, size);
   if (size - 1 >= largest_slot(segment))
     return malloc_tagged(heap, size);
   size_t slot_size = slot_size_for(segment, size);
@@ -190,14 +171,14 @@ void *snug_heap_malloc(snug_heap *heap, size_t size) {
 static SNUG_APART void free_tagged(snug_heap *heap, void *pointer) {
   size_t offset = segment_offset(&heap->segment, pointer);
   if (unlikely(block_misuse(&heap->segment, offset)))
-    free_unusual(heap, pointer);
+    free_slow(heap, pointer);
   else
     tagged_release(&heap->segment, (uint32_t)offset);
 }
 
 void snug_heap_free(snug_heap *heap, void *pointer) {
   struct segment *segment = &heap->segment;
-  if (is_plain(heap)) {
+  if (is_fast(heap)) {
     size_t offset = segment_offset(segment, pointer);
     struct slot slot = slot_at(segment, offset);
     uint64_t bit;
@@ -210,7 +191,7 @@ void snug_heap_free(snug_heap *heap, void *pointer) {
       return;
     }
   }
-  free_unusual(heap, pointer);
+  free_slow(heap, pointer);
 }
 
 static SNUG_APART void *realloc_moving(snug_heap *heap, void *pointer, size_t size, size_t usable) {
@@ -233,7 +214,7 @@ static SNUG_APART void *realloc_tagged(snug_heap *heap, uint32_t block, size_t s
 void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size) {
   const struct segment *segment = &heap->segment;
   size_t offset = segment_offset(segment, pointer), usable = 0;
-  if (is_plain(heap) && size - 1 < SNUG_HEAP_MAX_REQUEST) {
+  if (is_fast(heap) && size - 1 < SNUG_HEAP_MAX_REQUEST) {
     struct slot slot = slot_at(segment, offset);
     if (!live_usable(segment, slot, offset, &usable)) {
       if (slot.slab)
@@ -241,5 +222,6 @@ void *snug_heap_realloc(snug_heap *heap, void *pointer, size_t size) {
       return usable - size < MIN_BLOCK ? pointer : realloc_tagged(heap, (uint32_t)offset, size);
     }
   }
-  return realloc_unusual(heap, pointer, size);
+  return realloc_slow(heap, pointer, size);
 }
+#endif

@@ -10,8 +10,8 @@
  * the distance from that point up to the last slot's last byte in the slab that lies over
  * it, which is odd; or 0. A slab's slots span a granule or more, so the slab of a slot is
  * found from one of the two points on either side of it. */
-#ifndef SNUG_FIT_SNUG_H
-#define SNUG_FIT_SNUG_H
+#ifndef SNUG_DEFAULT_STATE_H
+#define SNUG_DEFAULT_STATE_H
 
 #include "../control.h"
 #include "../slots.h"
@@ -53,7 +53,7 @@ struct SNUG_OVERLAY slab_table {
   struct size_class classes[];
 };
 
-struct SNUG_OVERLAY tuned {
+struct SNUG_OVERLAY full_heap {
   snug_heap heap;
   struct bins bins;
   uint32_t table;    /* the slab table, with the bins' heads after it */
@@ -65,16 +65,16 @@ struct SNUG_OVERLAY tuned {
   int32_t until_table;
 };
 
-static SNUG_HOT struct tuned *tuned_of(const struct segment *segment) {
-  return (struct tuned *)segment;
+static SNUG_HOT struct full_heap *full_of(const struct segment *segment) {
+  return (struct full_heap *)segment;
 }
 
 static SNUG_HOT uint32_t largest_slot(const struct segment *segment) {
-  return FULL_BUILD ? tuned_of(segment)->max_slot : 0;
+  return full_of(segment)->max_slot;
 }
 
 static SNUG_HOT struct slab_table *slab_table(const struct segment *segment) {
-  return (struct slab_table *)segment_at(segment, tuned_of(segment)->table);
+  return (struct slab_table *)segment_at(segment, full_of(segment)->table);
 }
 
 /* There is a class for every 8 bytes, and a class takes 8 bytes. */
@@ -111,10 +111,10 @@ static SNUG_HOT map_entry map_value(uint32_t entry, uint32_t slab) {
 }
 
 /* Whether `block` is the table or a map. */
-static SNUG_HOT bool tuned_owns(const struct segment *segment, uint32_t block) {
-  const struct tuned *tuned = tuned_of(segment);
-  return block == tuned->table || block == tuned->map ||
-         (tuned->max_slot && block == slab_table(segment)->next_map);
+static SNUG_HOT bool is_table_or_map(const struct segment *segment, uint32_t block) {
+  const struct full_heap *full = full_of(segment);
+  return block == full->table || block == full->map ||
+         (full->max_slot && block == slab_table(segment)->next_map);
 }
 
 /* Where an offset is in a slab. */
@@ -126,9 +126,9 @@ struct slot {
 
 static SNUG_HOT struct slot slot_at(const struct segment *segment, size_t offset) {
   struct slot slot = {NULL, 0, 0};
-  if (!FULL_BUILD || offset >= tuned_of(segment)->mapped)
+  if (offset >= full_of(segment)->mapped)
     return slot;
-  const map_entry *entry = map_at(segment, tuned_of(segment)->map) + offset / GRANULE;
+  const map_entry *entry = map_at(segment, full_of(segment)->map) + offset / GRANULE;
   size_t past_point = offset % GRANULE;
   size_t reach = if_below(past_point, entry[0], entry[0], (size_t)entry[1] + GRANULE);
   if (!(reach & 1))

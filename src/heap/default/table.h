@@ -1,27 +1,32 @@
 /* What the default strategy keeps in the heap for itself, and its table: the
- * slabs' classes, then the heads of the bins. Part of fit/snug.c, whose engine
- * it uses.
+ * slabs' classes, then the heads of the bins.
  *
  * A heap of fixed size has a table to suit that size in its control block. One
  * that grows starts with a single list and no slabs, and allocates its table
  * once it has enough blocks to need one. */
-#ifndef SNUG_OVERHEAD_H
-#define SNUG_OVERHEAD_H
+#ifndef SNUG_DEFAULT_TABLE_H
+#define SNUG_DEFAULT_TABLE_H
 
-#include "fit/snug.h"
+#include "tagged.h"
 
 enum {
   /* A fixed heap spends at most 1/64 of itself on bins, and has a class for
    * each size of which it could hold 512. */
   BINS_SHARE = 64,
   SLOTS_FOR_CLASS = 512,
-  BUILTIN_TABLE = offsetof(struct tuned, until_table) + sizeof(uint32_t)
+  BUILTIN_TABLE = offsetof(struct full_heap, until_table) + sizeof(uint32_t)
 };
+
+static SNUG_HOT void overhead_count(struct segment *segment, uint32_t bytes) {
+  snug_heap *heap = heap_of(segment);
+  heap->overhead += bytes;
+  heap->overhead_peak = heap->overhead > heap->overhead_peak ? heap->overhead : heap->overhead_peak;
+}
 
 static SNUG_APART uint32_t overhead_alloc(struct segment *segment, uint32_t bytes) {
   uint32_t block = engine_alloc(segment, engine_size_for(segment, bytes));
   if (block)
-    heap_of(segment)->overhead += block_size(segment, block);
+    overhead_count(segment, block_size(segment, block));
   return block;
 }
 
@@ -41,7 +46,7 @@ static inline struct table_shape table_shape(const snug_heap_config *config, uin
   uint32_t shift = 0;
   while (4 * bin_of(size, shift) > size / BINS_SHARE)
     shift++;
-  struct table_shape shape = {FULL_BUILD && !config->settings ? max_slot : 0,
+  struct table_shape shape = {config && (config->settings & SNUG_NO_SLABS) ? 0 : max_slot,
                               bin_of(size, shift) + 1, shift};
   return shape;
 }
@@ -50,8 +55,7 @@ static inline struct table_shape table_shape(const snug_heap_config *config, uin
 static inline struct table_shape builtin_shape(const snug_heap_config *config,
                                                uint32_t fixed_size) {
   struct table_shape one_list = {0, 1, 16};
-  return FULL_BUILD && !fixed_size ? one_list
-                                   : table_shape(config, fixed_size ? fixed_size : UINT32_MAX);
+  return !fixed_size ? one_list : table_shape(config, fixed_size ? fixed_size : UINT32_MAX);
 }
 
 /* Where in the table the heads are. */
@@ -65,27 +69,37 @@ static inline uint32_t table_bytes(struct table_shape shape) {
 
 static inline void table_install(struct segment *segment, uint32_t table,
                                  struct table_shape shape) {
-  struct tuned *tuned = tuned_of(segment);
-  tuned->table = table;
-  tuned->max_slot = shape.max_slot & ~segment->mask;
+  struct full_heap *full = full_of(segment);
+  full->table = table;
+  full->max_slot = shape.max_slot & ~segment->mask;
   memset(slab_table(segment), 0, table_heads(shape));
-  bins_init(segment, &tuned->bins, table + table_heads(shape), shape.bins, shape.shift);
+  bins_init(segment, &full->bins, table + table_heads(shape), shape.bins, shape.shift);
 }
 
-/* Free blocks never touch, so there are no more of them to move than used ones. To
- * bound that, a source that refuses the table is asked again only for as many blocks more.
+/* Gives an empty segment the table in its control block. */
+static inline void table_start(struct segment *segment) {
+  struct full_heap *full = full_of(segment);
+  bool sourced = full->heap.sourced;
+  full->until_table = BLOCKS_FOR_TABLE - 1 + (sourced ? 0 : HAS_TABLE);
+  table_install(segment, BUILTIN_TABLE,
+                builtin_shape(full->heap.config, sourced ? 0 : segment->end));
+}
+
+/* Allocates the table of a heap that grows, and moves the free blocks into its bins. Free
+ * blocks never touch, so there are no more of them than used ones. That bounds the work,
+ * provided that a heap whose source refuses the table stops asking after a few more blocks.
  * Returns `pointer`, so that malloc can end with this call. */
 static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
-  if (tuned_of(segment)->until_table < -BLOCKS_FOR_TABLE)
+  if (full_of(segment)->until_table < -BLOCKS_FOR_TABLE)
     return pointer;
-  struct bins *bins = &tuned_of(segment)->bins;
+  struct bins *bins = &full_of(segment)->bins;
   struct table_shape shape = table_shape(heap_of(segment)->config, UINT32_MAX);
   uint32_t table = overhead_alloc(segment, table_bytes(shape));
   if (table) {
     bins_add(segment, bins, 0, 0);
     uint32_t block = list_next(segment, BUILTIN_TABLE);
     table_install(segment, table, shape);
-    tuned_of(segment)->until_table += HAS_TABLE;
+    full_of(segment)->until_table += HAS_TABLE;
     for (uint32_t next; block; block = next) {
       next = list_next(segment, block);
       bins_add(segment, bins, block, block_size(segment, block));
@@ -96,34 +110,33 @@ static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
 
 /* Counts a new tagged block of the caller's, and returns its address. */
 static SNUG_HOT void *count_new_block(struct segment *segment, uint32_t block) {
-  struct tuned *tuned = tuned_of(segment);
-  heap_count_used(&tuned->heap, block_size(segment, block));
-  if (FULL_BUILD && unlikely(--tuned->until_table < 0))
+  struct full_heap *full = full_of(segment);
+  heap_count_alloc(&full->heap, block_size(segment, block));
+  if (unlikely(--full->until_table < 0))
     return table_make(segment, segment_at(segment, block));
   return segment_at(segment, block);
 }
 
 static inline void map_drop(struct segment *segment) {
-  struct tuned *tuned = tuned_of(segment);
-  overhead_free(segment, tuned->map);
+  struct full_heap *full = full_of(segment);
+  overhead_free(segment, full->map);
   overhead_free(segment, slab_table(segment)->next_map);
-  tuned->map = tuned->mapped = slab_table(segment)->next_map = 0;
+  full->map = full->mapped = slab_table(segment)->next_map = 0;
 }
 
-/* For a heap with no blocks of the caller's. It has a map if one was begun for a
- * slab that was then never made. */
+/* Frees the table and the map, once the caller has freed every block. A map can
+ * outlive the slabs if it was begun for a slab that was then never made. */
 static SNUG_COLD void overhead_drop(struct segment *segment) {
   if (largest_slot(segment))
     map_drop(segment);
-  if (tuned_of(segment)->table != BUILTIN_TABLE)
-    overhead_free(segment, tuned_of(segment)->table);
-  snug_default_reset(heap_of(segment));
+  if (full_of(segment)->table != BUILTIN_TABLE)
+    overhead_free(segment, full_of(segment)->table);
+  table_start(segment);
 }
 
-/* Ends a free, which took `bytes` out of use. */
-static SNUG_HOT void count_freed(struct segment *segment, uint32_t bytes) {
-  snug_heap *heap = heap_of(segment);
-  if (unlikely(!(heap->used -= bytes)) && heap->overhead && FULL_BUILD)
+/* Ends a free that may have been the last. */
+static SNUG_HOT void overhead_drop_if_empty(struct segment *segment) {
+  if (unlikely(!heap_of(segment)->used) && heap_of(segment)->overhead)
     overhead_drop(segment);
 }
 

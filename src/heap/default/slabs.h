@@ -1,7 +1,7 @@
-/* The region heap's slabs, as fit/snug.h lays them out: when one is made, how
- * large, and its slots' coming and going. Part of fit/snug.c, whose engine it uses. */
-#ifndef SNUG_SLABS_H
-#define SNUG_SLABS_H
+/* The region heap's slabs, as state.h lays them out: when one is made, how
+ * large, and its slots' coming and going. */
+#ifndef SNUG_DEFAULT_SLABS_H
+#define SNUG_DEFAULT_SLABS_H
 
 #include "slab_map.h"
 
@@ -39,7 +39,7 @@ static SNUG_HOT void *slot_alloc(struct segment *segment, struct size_class *cla
   struct slab *slab = slab_at(segment, name);
   size_t index = slots_take(&slab->free);
   class->partial = (uint32_t)if_below(slab->free, 1, slab->next, name);
-  heap_count_used(heap_of(segment), (uint32_t)slot_size);
+  heap_count_alloc(heap_of(segment), (uint32_t)slot_size);
   return (char *)slab - slab->span + index * slot_size;
 }
 
@@ -60,7 +60,7 @@ static SNUG_APART void *slab_make(struct segment *segment, size_t bytes) {
   uint32_t span = slots * slot_size;
   if (!(block = engine_cut(segment, block, span + own)))
     return NULL;
-  if (block + span > tuned_of(segment)->mapped && !map_extend(segment, block + span)) {
+  if (block + span > full_of(segment)->mapped && !map_extend(segment, block + span)) {
     engine_shrink(segment, block, engine_size_for(segment, bytes));
     return count_new_block(segment, block);
   }
@@ -75,7 +75,7 @@ static SNUG_APART void *slab_make(struct segment *segment, size_t bytes) {
   class->inverse = slot_inverse(slot_size);
   class->slabs = (uint8_t)(class->slabs + (class->slabs < UINT8_MAX));
   slab_table(segment)->slabs++;
-  heap_of(segment)->overhead += block_size(segment, block) - span;
+  overhead_count(segment, block_size(segment, block) - span);
   return slot_alloc(segment, class, slot_size);
 }
 
@@ -100,7 +100,7 @@ static SNUG_APART void slab_release(struct segment *segment, uint32_t name) {
   overhead_free(segment, block);
   if (!--slab_table(segment)->slabs)
     map_drop(segment);
-  count_freed(segment, 0);
+  overhead_drop_if_empty(segment);
 }
 
 /* Gives the bit of a live slot, or returns what is wrong with the address. */
@@ -126,7 +126,7 @@ static SNUG_HOT void slot_release(struct segment *segment, struct slot slot, uin
   slab->next = (uint32_t)if_below(was_free, 1, first, slab->next);
   class->partial = (uint32_t)if_below(was_free, 1, slot.name, first);
   slab_at(segment, first)->previous = (uint32_t)slot.name;
-  heap_of(segment)->used -= (uint32_t)slot_size;
+  heap_count_free(heap_of(segment), (uint32_t)slot_size);
   if (unlikely(emptied))
     slab_release(segment, (uint32_t)slot.name);
 }

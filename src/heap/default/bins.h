@@ -139,13 +139,11 @@ static SNUG_HOT uint32_t bins_find(const struct segment *segment, struct bins *b
 
 /* The largest size for which a search succeeds. */
 static inline uint32_t bins_largest(const struct segment *segment, const struct bins *bins) {
-  uint32_t bin = bins->count - 1U, largest = bins->newest_size;
+  uint32_t bin = bins->count - 1U;
   while (bin && !list_next(segment, bin_head(bins, bin)))
     bin--;
-  uint32_t block = bin_head(bins, bin);
-  for (int left = BIN_CANDIDATES; left && (block = list_next(segment, block)); left--)
-    largest = block_size(segment, block) > largest ? block_size(segment, block) : largest;
-  return largest;
+  uint32_t listed = list_largest(segment, bin_head(bins, bin), BIN_CANDIDATES);
+  return listed > bins->newest_size ? listed : bins->newest_size;
 }
 
 #endif

@@ -1,0 +1,34 @@
+/* The choices that are made when the heap is compiled. */
+#ifndef SNUG_OPTIONS_H
+#define SNUG_OPTIONS_H
+
+#include <limits.h>
+#include <stdint.h>
+
+#if INT_MAX < 0x7fffffff || SIZE_MAX < 0xffffffff
+#error "snug needs an int and a size_t of 32 bits or more"
+#endif
+
+/* The width of a tag and of a link. With 16, a block has 2 bytes of overhead, the
+ * smallest has 8 bytes, and a region is at most 64 KiB. */
+#ifndef SNUG_TAG_BITS
+#define SNUG_TAG_BITS 32
+#endif
+
+/* Which form the default strategy has: see default/default.h. Unless it is defined,
+ * it is on with 16-bit tags, and where a 32-bit program is optimized for size. */
+#ifndef SNUG_SMALL
+#if SNUG_TAG_BITS == 16 || (defined(__OPTIMIZE_SIZE__) && SIZE_MAX <= UINT32_MAX)
+#define SNUG_SMALL 1
+#else
+#define SNUG_SMALL 0
+#endif
+#endif
+
+#if SNUG_TAG_BITS != 16 && SNUG_TAG_BITS != 32
+#error "SNUG_TAG_BITS must be 16 or 32"
+#elif SNUG_TAG_BITS == 16 && (!SNUG_SMALL || defined(SNUG_SHARED_TAGS))
+#error "16-bit tags are only for the region heap, in a SNUG_SMALL build"
+#endif
+
+#endif

@@ -1,0 +1,19 @@
+/* What regions.c offers to source.c: making segments of memory. */
+#ifndef SNUG_REGIONS_H
+#define SNUG_REGIONS_H
+
+#include "general.h"
+
+bool snug_config_is_valid(const snug_heap_config *config);
+
+/* Enough memory for a segment that holds `bytes` of blocks, however it is aligned. */
+size_t snug_region_bytes(const snug_heap_config *config, size_t bytes, bool grows);
+
+/* Makes a heap of the memory, or returns NULL. */
+snug_heap *snug_region_start(const snug_heap_config *config, const struct heap_calls *calls,
+                             void *memory, size_t size, bool grows);
+
+/* Puts the memory after `heap` in its list, and returns its first segment or NULL. */
+snug_heap *snug_region_add(snug_heap *heap, void *memory, size_t size, bool grows);
+
+#endif
