@@ -79,8 +79,12 @@ static SNUG_HOT void heap_report(const snug_heap *heap, int misuse, const void *
 
 static SNUG_HOT void heap_count_resize(snug_heap *heap, size_t before, size_t after) {
   heap->used += after - before;
+#if SNUG_SMALL
   if (heap->used > heap->peak)
     heap->peak = heap->used;
+#else /* with no branch to mispredict */
+  heap->peak = heap->used > heap->peak ? heap->used : heap->peak;
+#endif
 }
 
 static SNUG_HOT void heap_count_alloc(snug_heap *heap, uint32_t bytes) {

@@ -1,9 +1,9 @@
 /* The engine: splitting, merging, growth and resizing, written once.
  *
- * It is compiled once for each kind of heap, and bound by name to the hooks
- * declared below, which the including file defines. It has no include guard
- * for that reason, and all its names begin with engine_ or index_. Sizes here
- * are block sizes, from engine_size_for. */
+ * It is compiled once for each kind of heap, and calls the five functions declared
+ * below, which the including file defines. The single-file build renames one instance,
+ * so every name here begins with engine_ or index_. Sizes here are block sizes, from
+ * engine_size_for. */
 #include "block.h"
 
 /* An index of the free blocks. It never writes a tag. A block's tags are valid
@@ -58,8 +58,8 @@ static SNUG_HOT bool engine_free_follows_used(const struct segment *segment, uin
   return !engine_has(segment, SNUG_DEFER_COALESCING) || block_follows_used(segment, block);
 }
 
-/* Makes a used block of `need` bytes from `size` bytes that are in no index and
- * that the block after them takes for free. */
+/* Makes a used block of `need` bytes at `block`, and frees the rest of its `size` bytes.
+ * Those bytes are in no index, and the next tag still says that they are free. */
 static SNUG_HOT void engine_split(struct segment *segment, uint32_t block, uint32_t size,
                                   uint32_t need, bool follows_used) {
   heap_assert(need <= size && block + size < segment->top);

@@ -40,9 +40,9 @@ static SNUG_HOT uint32_t slot_index(uint32_t offset, uint32_t inverse) {
   return offset * inverse >> SLOT_POINT;
 }
 
-/* How many bytes of slots a class should add when it has `slabs` slabs. Each
- * slab costs a descriptor and the last is half empty, so the sum is least when
- * a slab grows as the square root of its class: by a fixed step each time. */
+/* How many bytes of slots a class should add when it has `slabs` slabs. Small slabs
+ * waste memory on descriptors, and large ones on the unused half of the last slab. The
+ * sum of the two is least if each slab is a fixed step larger than the one before. */
 static inline uint32_t slots_wanted(uint32_t slabs, uint32_t least, uint32_t step, uint32_t most) {
   return slabs < (most - least) / step ? least + slabs * step : most;
 }

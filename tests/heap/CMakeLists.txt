@@ -8,7 +8,7 @@ function(heap_suites prefix heap)
   endforeach()
 endfunction()
 
-heap_suites(heap snug::heap property scenarios hooks layout slabs faults)
+heap_suites(heap snug::heap property scenarios hooks layout slabs growers faults)
 
 # The small build, with its assertions on.
 get_target_property(heap_sources snug_heap SOURCES)

@@ -33,6 +33,12 @@ TEST(a_setting_turns_slabs_off) {
   }
 }
 
+TEST(a_size_that_is_rare_among_the_requests_pays_for_no_slab) {
+  take_many(RIG_BUFFER);
+  for (size_t i = 0; i < 40; i++)
+    assert_int_equal(picture_block(snug_heap_malloc(rig.heap, 5 * SLOT)).kind, SNUG_BLOCK_USED);
+}
+
 TEST(a_busy_size_loses_its_tags) {
   for (enum rig_source source = RIG_BUFFER; source <= RIG_ADJACENT; source++) {
     take_many(source);
@@ -139,6 +145,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_small_blocks_pay_for_no_slab),
       cmocka_unit_test(a_setting_turns_slabs_off),
+      cmocka_unit_test(a_size_that_is_rare_among_the_requests_pays_for_no_slab),
       cmocka_unit_test(a_busy_size_loses_its_tags),
       cmocka_unit_test(a_freed_slot_is_used_again_before_the_heap_grows),
       cmocka_unit_test(empty_slabs_merge_back_into_the_heap),

@@ -6,9 +6,10 @@
  * on the request's own list or, failing that, the first on the next list that has any:
  * nearly a best fit, in bounded time. The includer defines both constants.
  *
- * The newest free block waits outside the lists. It is the likeliest to be merged
- * or cut again, and then no list is touched at all. Nor is any searched for a size over
- * the ceiling, which rises with each block listed and falls when a search finds none. */
+ * The newest free block waits outside the lists. It is the likeliest to be merged or cut
+ * again, and then no list is touched at all. The ceiling is an upper bound on the sizes in the
+ * lists, so a larger request skips the search. It rises as blocks are listed, and falls when a
+ * search finds nothing. */
 #ifndef SNUG_BINS_H
 #define SNUG_BINS_H
 
@@ -27,7 +28,8 @@ struct SNUG_OVERLAY bins {
   uint32_t ceiling;             /* no block on a list is larger */
   uint32_t heads;               /* the offset of the lists' heads */
   uint16_t count;               /* how many heads there are */
-  uint8_t shift;                /* a small heap makes do with one list for 2^shift ranges */
+  /* A small heap has one list for 2^shift ranges, and searches it 2^shift times as far. */
+  uint8_t shift;
 };
 
 static SNUG_HOT uint32_t bin_of(uint32_t size, uint32_t shift) {
@@ -111,7 +113,8 @@ static SNUG_HOT uint32_t bins_search(const struct segment *segment, struct bins 
     return best;
   }
   if (bin == own) {
-    uint32_t block = list_next(segment, bin_head(bins, bin)), left = BIN_CANDIDATES;
+    uint32_t block = list_next(segment, bin_head(bins, bin)),
+             left = (uint32_t)BIN_CANDIDATES << bins->shift;
     bool found = false;
     do {
       uint32_t excess = block_size(segment, block) - size;
@@ -142,7 +145,8 @@ static inline uint32_t bins_largest(const struct segment *segment, const struct 
   uint32_t bin = bins->count - 1U;
   while (bin && !list_next(segment, bin_head(bins, bin)))
     bin--;
-  uint32_t listed = list_largest(segment, bin_head(bins, bin), BIN_CANDIDATES);
+  uint32_t listed =
+      list_largest(segment, bin_head(bins, bin), (uint32_t)BIN_CANDIDATES << bins->shift);
   return listed > bins->newest_size ? listed : bins->newest_size;
 }
 

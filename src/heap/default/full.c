@@ -3,6 +3,7 @@
 #include "default.h"
 
 #if !SNUG_SMALL
+#include "growers.h"
 #include "slabs.h"
 
 /* The policy. */
@@ -23,12 +24,12 @@ static uint32_t full_alloc(struct segment *segment, size_t bytes, uint32_t align
   size_t slot_size = slot_size_for(segment, bytes + !bytes);
   bool small = !alignment && slot_size <= largest_slot(segment);
   void *pointer = small ? slot_alloc_between(segment, slot_size, slot_size) : NULL;
-  if (!pointer && small && class_wants_slab(class_of(segment, slot_size), slot_size))
+  if (!pointer && small && class_wants_slab(segment, class_of(segment, slot_size), slot_size))
     pointer = slab_make(segment, slot_size);
   if (!pointer) {
     uint32_t size = engine_size_for(segment, bytes);
-    uint32_t block =
-        alignment ? engine_alloc_aligned(segment, size, alignment) : engine_alloc(segment, size);
+    uint32_t block = alignment ? engine_alloc_aligned(segment, size, alignment)
+                               : growers_cut(segment, engine_find(segment, size), size);
     pointer = block ? count_new_block(segment, block) : NULL;
   }
   /* A heap that is full may still have a larger slot. */
@@ -38,6 +39,7 @@ static uint32_t full_alloc(struct segment *segment, size_t bytes, uint32_t align
 }
 
 static SNUG_HOT void tagged_release(struct segment *segment, uint32_t block) {
+  growers_forget(segment, block);
   heap_count_free(heap_of(segment), block_size(segment, block));
   engine_free(segment, block);
   full_of(segment)->until_table++;
@@ -70,7 +72,7 @@ static int full_usable(const struct segment *segment, size_t offset, size_t *usa
 static SNUG_HOT uint32_t tagged_resize(struct segment *segment, uint32_t block, size_t bytes,
                                        bool may_slide) {
   uint32_t before = block_size(segment, block);
-  block = engine_resize(segment, block, engine_size_for(segment, bytes), may_slide);
+  block = growers_resize(segment, block, engine_size_for(segment, bytes), may_slide);
   if (block)
     heap_count_resize(heap_of(segment), before, block_size(segment, block));
   return block;
@@ -135,9 +137,16 @@ static SNUG_APART void *malloc_top(snug_heap *heap, uint32_t need) {
   return block ? count_new_block(&heap->segment, block) : malloc_slow(heap, need - TAG_BYTES);
 }
 
+static SNUG_APART void *malloc_gap(struct segment *segment, uint32_t gap, uint32_t need) {
+  return count_new_block(segment, gap_cut(segment, gap, need));
+}
+
 static SNUG_HOT void *malloc_from(struct segment *segment, uint32_t block, uint32_t need) {
-  return block ? count_new_block(segment, engine_cut(segment, block, need))
-               : malloc_top(heap_of(segment), need);
+  if (!block)
+    return malloc_top(heap_of(segment), need);
+  if (is_grower_end(segment, block))
+    return malloc_gap(segment, block, need);
+  return count_new_block(segment, engine_cut(segment, block, need));
 }
 
 static SNUG_APART void *malloc_listed(struct segment *segment, uint32_t need) {
@@ -165,7 +174,8 @@ void *snug_heap_malloc(snug_heap *heap, size_t size) {
   struct size_class *class = class_of(segment, slot_size);
   if (!unlikely(!class->partial))
     return slot_alloc(segment, class, slot_size);
-  return class_wants_slab(class, slot_size) ? malloc_slab(heap, size) : malloc_tagged(heap, size);
+  return class_wants_slab(segment, class, slot_size) ? malloc_slab(heap, size)
+                                                     : malloc_tagged(heap, size);
 }
 
 static SNUG_APART void free_tagged(snug_heap *heap, void *pointer) {

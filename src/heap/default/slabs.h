@@ -3,14 +3,18 @@
 #ifndef SNUG_DEFAULT_SLABS_H
 #define SNUG_DEFAULT_SLABS_H
 
+#include "growers.h"
 #include "slab_map.h"
 
 enum {
-  /* A class gets slabs after this many tagged blocks, and DEMAND_PER_16 more for
-   * every 16 bytes of its size. Sooner is faster; later wastes fewer half-empty slabs. */
-  BASE_DEMAND = 16,
-  DEMAND_PER_16 = 3,
-  /* Tagged blocks that follow a slab's release, so that one block allocated and
+  /* A class gets slabs after this many tagged blocks, and one more for every 16 bytes
+   * of its size. Sooner is faster; later leaves fewer slabs half empty. */
+  BASE_DEMAND = 8,
+  /* For its first slab, a class must also have had one in RARE of all the requests, or 255
+   * of them. Where blocks are aligned to 16 or more, a tag costs more and less is asked. */
+  RARE = 16,
+  RARE_IF_WIDE = 64,
+  /* This many tagged blocks follow a slab's release, so that one block allocated and
    * freed in a loop does not make and release a slab each time. */
   DEMAND_HYSTERESIS = 8,
   SLAB_STEP = 128 /* each slab of a class is this much larger than the last */
@@ -20,13 +24,23 @@ static SNUG_HOT size_t slot_size_for(const struct segment *segment, size_t bytes
   return segment_round(segment, (uint32_t)bytes);
 }
 
-static SNUG_HOT uint32_t demand_for_slabs(size_t slot_size) {
-  return BASE_DEMAND + (uint32_t)slot_size * DEMAND_PER_16 / 16;
+static SNUG_HOT uint32_t base_demand(size_t slot_size) {
+  return BASE_DEMAND + (uint32_t)slot_size / 16;
+}
+
+/* The demand at which a class gets its next slab. */
+static SNUG_HOT uint32_t class_threshold(const struct segment *segment,
+                                         const struct size_class *class, size_t slot_size) {
+  size_t requests = class->slabs ? 0 : heap_of(segment)->allocations;
+  size_t share = segment->mask < 8 ? requests / RARE : requests / RARE_IF_WIDE;
+  uint32_t base = base_demand(slot_size);
+  return share < base ? base : share < UINT8_MAX ? (uint32_t)share : UINT8_MAX;
 }
 
 /* Counts a request that found no free slot, and says if it should get a new slab. */
-static SNUG_HOT bool class_wants_slab(struct size_class *class, size_t slot_size) {
-  if (class->demand >= demand_for_slabs(slot_size))
+static SNUG_HOT bool class_wants_slab(const struct segment *segment, struct size_class *class,
+                                      size_t slot_size) {
+  if (class->demand >= class_threshold(segment, class, slot_size))
     return true;
   class->demand++;
   return false;
@@ -43,8 +57,8 @@ static SNUG_HOT void *slot_alloc(struct segment *segment, struct size_class *cla
   return (char *)slab - slab->span + index * slot_size;
 }
 
-/* Serves a request of `bytes` from a new slab or, while the map does not reach,
- * with a tagged block. NULL if there is no room for a slab. */
+/* Serves a request of `bytes` from a new slab. If the map does not yet cover the slab's
+ * place, the request gets a tagged block instead. NULL if there is no room for a slab. */
 static SNUG_APART void *slab_make(struct segment *segment, size_t bytes) {
   uint32_t slot_size = (uint32_t)slot_size_for(segment, bytes);
   struct size_class *class = class_of(segment, slot_size);
@@ -58,7 +72,7 @@ static SNUG_APART void *slab_make(struct segment *segment, size_t bytes) {
   if (block && block_size(segment, block) - own < slots * slot_size)
     slots = (block_size(segment, block) - own) / slot_size;
   uint32_t span = slots * slot_size;
-  if (!(block = engine_cut(segment, block, span + own)))
+  if (!(block = growers_cut(segment, block, span + own)))
     return NULL;
   if (block + span > full_of(segment)->mapped && !map_extend(segment, block + span)) {
     engine_shrink(segment, block, engine_size_for(segment, bytes));
@@ -84,15 +98,15 @@ static SNUG_APART void slab_release(struct segment *segment, uint32_t name) {
   struct size_class *class = class_of(segment, slab_slot_size(slab));
   uint32_t block = name - slab->span;
   class->slabs = (uint8_t)(class->slabs - (class->slabs > 0));
-  class->demand =
-      (uint8_t)(class->slabs ? demand_for_slabs(slab_slot_size(slab)) - DEMAND_HYSTERESIS : 0);
+  class->demand = (uint8_t)(class_threshold(segment, class, slab_slot_size(slab)) -
+                            (class->slabs ? DEMAND_HYSTERESIS : base_demand(slab_slot_size(slab))));
   if (class->partial == name) {
     class->partial = slab->next;
   } else {
     slab_at(segment, slab->previous)->next = slab->next;
     slab_at(segment, slab->next)->previous = slab->previous;
   }
-  /* A second free of a slot will now read a tag before it. */
+  /* A second free of a slot will now read the word before it as a tag, which must not look used. */
   for (size_t size = slab_slot_size(slab), slot = block + size; slot < name; slot += size)
     block_erase(segment, slot);
   map_write(segment, block, name, false);

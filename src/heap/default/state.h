@@ -1,15 +1,15 @@
-/* The default strategy's state: bins of free blocks, and slabs for the small
- * sizes that are in demand.
+/* The state of the default strategy's full form: bins of free blocks, and slabs for
+ * the small sizes that are in demand.
  *
  * A slab is an ordinary used block that holds up to 64 slots of one size:
  *
  *   | tag | slot | slot | ... | slot | descriptor |
  *
- * It can start anywhere and fill any hole. To tell a slot from a tagged block
- * by its address, the map has an entry for every GRANULE bytes of the segment:
- * the distance from that point up to the last slot's last byte in the slab that lies over
- * it, which is odd; or 0. A slab's slots span a granule or more, so the slab of a slot is
- * found from one of the two points on either side of it. */
+ * It can start anywhere and fill any hole, so an address does not show whether it is a
+ * slot. A map does. It has an entry for every multiple of GRANULE in the segment. If a
+ * slab's slots lie over that point, the entry is the distance up to their last byte, which
+ * is odd; otherwise it is 0. The slots of a slab span a granule or more, so the slab of any
+ * slot lies over the point before it or the point after it. */
 #ifndef SNUG_DEFAULT_STATE_H
 #define SNUG_DEFAULT_STATE_H
 
@@ -23,8 +23,10 @@ enum {
   MAX_SLOT = 256,     /* above this a tag costs less than a slab's unused slots */
   MAX_SPAN = 4096,    /* more: fewer descriptors, for slabs that empty less often */
   SLAB_BYTES = 20,    /* of struct slab, without its padding */
-  /* Later: a small heap pays for no table; but its one list is searched only so far. */
-  BLOCKS_FOR_TABLE = 16,
+  /* A heap that grows gets its table at this many blocks. More: larger heaps pay for no
+   * table, but their one list takes longer to search. */
+  BLOCKS_FOR_TABLE = 32,
+  GROWERS = 3,        /* more: more buffers can grow in turn, for a larger control block */
   HAS_TABLE = 1 << 30 /* more blocks than a segment can have */
 };
 
@@ -42,7 +44,7 @@ struct SNUG_OVERLAY slab {
 struct SNUG_OVERLAY size_class {
   uint32_t partial; /* the first slab with a free slot */
   uint16_t inverse; /* see slots.h */
-  uint8_t slabs;    /* how many it has, as far as that sizes the next one */
+  uint8_t slabs;    /* how many it has, up to 255; the next is sized by this */
   uint8_t demand;   /* how many of its requests got a tagged block */
 };
 
@@ -56,12 +58,13 @@ struct SNUG_OVERLAY slab_table {
 struct SNUG_OVERLAY full_heap {
   snug_heap heap;
   struct bins bins;
-  uint32_t table;    /* the slab table, with the bins' heads after it */
-  uint32_t max_slot; /* 0 if there is no slab table */
-  uint32_t map;      /* a block of its own, while there are slabs */
-  uint32_t mapped;   /* the offsets below this have entries on both sides */
-  /* Falls by one for each tagged block of the caller's. Below 0 the heap needs a
-   * table, and then gains HAS_TABLE: so malloc counts and tests in one step. */
+  uint32_t table;                /* the slab table, with the bins' heads after it */
+  uint32_t max_slot;             /* 0 if there is no slab table */
+  uint32_t map;                  /* a block of its own, while there are slabs */
+  uint32_t mapped;               /* the offsets below this have entries on both sides */
+  uint32_t grower_ends[GROWERS]; /* see growers.h; the latest is first, and 0 is none */
+  /* Falls by one for each live tagged block, and the heap needs its table when it is below 0.
+   * Making the table adds HAS_TABLE. So malloc counts and tests in one instruction. */
   int32_t until_table;
 };
 

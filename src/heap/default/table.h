@@ -1,5 +1,5 @@
-/* What the default strategy keeps in the heap for itself, and its table: the
- * slabs' classes, then the heads of the bins.
+/* The blocks that the full form keeps in the heap for itself, and its table, which
+ * holds the slabs' classes and then the heads of the bins.
  *
  * A heap of fixed size has a table to suit that size in its control block. One
  * that grows starts with a single list and no slabs, and allocates its table
@@ -54,7 +54,7 @@ static inline struct table_shape table_shape(const snug_heap_config *config, uin
 /* `fixed_size` is 0 for a heap that grows. */
 static inline struct table_shape builtin_shape(const snug_heap_config *config,
                                                uint32_t fixed_size) {
-  struct table_shape one_list = {0, 1, 16};
+  struct table_shape one_list = {0, 1, 7}; /* there are fewer than 2^7 bins */
   return !fixed_size ? one_list : table_shape(config, fixed_size ? fixed_size : UINT32_MAX);
 }
 
