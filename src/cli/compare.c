@@ -1,25 +1,16 @@
 /* snug compare: races a program under glibc's malloc, snug's and every other that is installed. */
 #include "command.h"
-#include "compare/standings.h"
-#include "json_output.h"
-#include "message.h"
-#include "output.h"
-#include "preload.h"
+#include "options/output.h"
 
-#include <signal.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "io/message.h"
+#include "profile/compare/race.h"
+#include "profile/compare/report.h"
+#include "profile/preload.h"
 
 enum {
-  /* Without --runs, a race goes on for this long: more tells smaller differences from noise. */
-  DEFAULT_SECONDS = 5,
-  DEFAULT_MIN_RUNS = 5,
-  DEFAULT_MAX_RUNS = 100,
   MIN_RUNS = 2, /* for a spread, and to see whether the output is steady */
   MAX_RUNS = 1000,
   RUNS_UNSET = G_MININT,
-  /* A first run this long draws a note: less would draw it for more commands that do end. */
-  PATIENCE_SECONDS = 10,
 };
 
 static int runs = RUNS_UNSET, warmups = 1;
@@ -38,113 +29,15 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-typedef struct race {
-  char **arguments;
-  int64_t input_offset;
-  GPtrArray *field;
-  lap first; /* under glibc; every other run should end as it did */
-  bool has_begun;
-} race;
-
-/* Only a file can be read again by each run. */
-static int64_t find_input(void) {
-  struct stat status = {0};
-  fstat(STDIN_FILENO, &status);
-  if (S_ISFIFO(status.st_mode))
-    note("the command gets no input, since a pipe cannot be replayed; redirect a file with <");
-  return S_ISREG(status.st_mode) ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
-}
-
-static void on_long_wait(int number) {
-  (void)number;
-  static const char line[] = "snug compare: still on the first run. The command must end by "
-                             "itself; for a server, see 'snug compare --help'\n";
-  (void)!write(STDERR_FILENO, line, sizeof line - 1);
-}
-
-/* The first run shows the user what would spoil all the others. */
-static bool run_first(lap_setup setup, lap *result) {
-  setup.shows_errors = true;
-  signal(SIGALRM, on_long_wait);
-  alarm(PATIENCE_SECONDS);
-  bool has_run = lap_run(setup, result);
-  alarm(0);
-  if (has_run && result->left_processes)
-    note("the command did not wait for all that it started; such processes are killed, and their "
-         "time and memory are not counted");
-  return has_run;
-}
-
-static bool run_once(race *self, contender *runner, bool is_timed) {
-  lap_setup setup = {self->arguments, runner->environment, .input_offset = self->input_offset};
-  lap result;
-  if (!(self->has_begun ? lap_run(setup, &result) : run_first(setup, &result)))
-    return false;
-  if (!self->has_begun)
-    self->first = result;
-  self->has_begun = true;
-
-  if (!runner->status_differs)
-    runner->wait_status = result.wait_status;
-  runner->status_differs |= result.wait_status != self->first.wait_status;
-  runner->output_differs |= result.output_crc != self->first.output_crc;
-  for (measure each = 0; is_timed && each < MEASURE_COUNT; each++)
-    g_array_append_val(runner->samples[each], result.figures[each]);
-  return true;
-}
-
-static void show_progress(const race *self, const contender *runner, int number, bool is_timed) {
-  const char *ending = self->has_begun ? "" : "\n"; /* the first run's errors follow */
-  if (is_timed && runs == RUNS_UNSET)
-    progress("run %d of %d or more: %s%s", number, MAX(number, DEFAULT_MIN_RUNS), runner->name,
-             ending);
-  else
-    progress("%s %d of %d: %s%s", is_timed ? "run" : "warm-up", number, is_timed ? runs : warmups,
-             runner->name, ending);
-}
-
-/* Runs each contender once, in a new order, so that none always follows the same other one or
- * meets the same drift of the machine. The race's first run is glibc's. */
-static bool run_round(race *self, int number, bool is_timed) {
-  g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-  g_ptr_array_extend(waiting, self->field, NULL, NULL);
-  while (waiting->len) {
-    int pick = self->has_begun ? g_random_int_range(0, (int)waiting->len) : 0;
-    contender *runner = g_ptr_array_remove_index_fast(waiting, (unsigned)pick);
-    show_progress(self, runner, number, is_timed);
-    if (!run_once(self, runner, is_timed))
-      return false;
-  }
-  return true;
-}
-
-static bool wants_round(int number, gint64 deadline) {
-  if (runs != RUNS_UNSET)
-    return number <= runs;
-  return number <= (g_get_monotonic_time() < deadline ? DEFAULT_MAX_RUNS : DEFAULT_MIN_RUNS);
-}
-
-static bool run_race(GPtrArray *field, char **arguments) {
-  race self = {.arguments = arguments, .input_offset = find_input(), .field = field};
-  bool is_well = true;
-  for (int number = 1; is_well && number <= warmups; number++)
-    is_well = run_round(&self, number, false);
-  gint64 deadline = g_get_monotonic_time() + DEFAULT_SECONDS * G_TIME_SPAN_SECOND;
-  for (int number = 1; is_well && wants_round(number, deadline); number++)
-    is_well = run_round(&self, number, true);
-  progress_end();
-  return is_well;
-}
-
-static void write_standings(FILE *stream, const GPtrArray *field, char **arguments) {
+static void write_report(FILE *stream, const GPtrArray *candidates, char **arguments) {
   if (json_option)
-    standings_json(stream, field, arguments);
+    race_report_json(stream, candidates, arguments);
   else if (as_markdown)
-    standings_markdown(stream, field);
+    race_report_markdown(stream, candidates);
   else
-    standings_table(stream, field);
+    race_report_table(stream, candidates);
   if (stream != stdout)
-    standings_table(stdout, field);
+    race_report_table(stdout, candidates);
 }
 
 static int run(char **operands) {
@@ -157,14 +50,15 @@ static int run(char **operands) {
 
   g_auto(GStrv) only = only_names ? g_strsplit(only_names, ",", -1) : NULL;
   g_autofree char *program = preload_find_program(operands[0], "compare allocators under");
-  g_autoptr(output) file = program ? output_open(output_path) : NULL;
-  g_autoptr(GPtrArray) field = file ? contenders_find(program, only, extra_libraries) : NULL;
-  if (!field || !run_race(field, operands))
+  g_autoptr(output) file = program ? output_open(output_path, output_flags()) : NULL;
+  g_autoptr(GPtrArray) candidates = file ? candidates_find(program, only, extra_libraries) : NULL;
+  race_plan plan = {operands, warmups, runs == RUNS_UNSET ? 0 : runs};
+  if (!candidates || !race_run(candidates, plan))
     return STATUS_USAGE;
-  write_standings(file->stream, field, operands);
+  write_report(file->stream, candidates, operands);
   if (!output_commit(file))
     return STATUS_USAGE;
-  return standings_notes(field) ? STATUS_FAULT : STATUS_OK;
+  return race_report_notes(candidates) ? STATUS_FAULT : STATUS_OK;
 }
 
 const command compare_command = {

@@ -1,15 +1,15 @@
 /* snug run: becomes a program, with the drop-in as its malloc. */
 #include "command.h"
-#include "message.h"
-#include "paths.h"
-#include "preload.h"
+
+#include "io/message.h"
+#include "profile/preload.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 static int run(char **operands) {
   g_autofree char *program = preload_find_program(operands[0], "replace the malloc of");
-  g_autofree char *library = program ? paths_library("libsnugmalloc.so") : NULL;
+  g_autofree char *library = program ? preload_find_drop_in(program) : NULL;
   g_auto(GStrv) environment = library ? preload_environment(library) : NULL;
   if (!environment)
     return STATUS_USAGE;

@@ -55,6 +55,17 @@ TEST(a_strategy_that_passes_the_lab_limit_gets_a_note) {
                "*Perf index*", "*buddy took a heap of * the classic driver would fail it at *");
 }
 
+/* Prints each different heap size that eight runs give. */
+#define HEAP_SIZES(strategy, ops)                                                                  \
+  "printf '" ops "' >t; for run in $(seq 8); do snug score --strategy " strategy " t; done |"      \
+  "awk '$1 == \"t\" { print $4 }' | sort -u"
+
+/* A block of 4 MiB and its tag take 8 MiB, at a multiple of that. */
+TEST(large_and_strictly_aligned_blocks_give_the_same_heap_in_every_run) {
+  assert_shell(HEAP_SIZES("buddy", "a 0 4194304\\na 1 4194304\\n"), 0, "25165824\n", "*");
+  assert_shell(HEAP_SIZES("snug", "snug-trace 1\\nm 0 100 16777216\\n"), 0, "16777???\n", "*");
+}
+
 TEST(all_is_a_ladder_from_the_simplest_strategy_to_snug) {
   assert_shell("snug gen phases --ops 500 | snug score --strategy all --textbook - |"
                "awk 'NR == 2 { print } NR > 4 { printf \"%s \", $1 }'",
@@ -91,12 +102,24 @@ TEST(skips_a_trace_for_an_emulated_heap) {
   assert_shell("echo a 0 100000000000000000 | snug score -", 2, "", "*no trace is left to run\n");
 }
 
+TEST(a_folders_traces_are_found_by_their_contents) {
+  assert_shell(
+      "printf '# a script\\na 0 8\\n' >a.script; snug gen random --ops 8 --rules classic -o b;"
+      "snug gen random --ops 8 -o c.trace.gz; cp b d.rep; cp b d.rep~; cp b d.rep.bak;"
+      "echo 'a folder of traces' >README; seq 3 >counts; cp /bin/true mdriver; mkfifo pipe; mkdir "
+      "old;"
+      "snug score --json ." QUERY("*[t[\"trace\"] for t in r[\"traces\"]]"),
+      0, "./a.script ./b ./c.trace.gz ./d.rep\n", "*");
+  assert_shell("printf 'a 0 8\\nf 3\\n' >a.script; snug score .", 2, "",
+               "*./a.script:2: frees block 3, which is not live\n");
+}
+
 TEST(names_every_bad_file_and_scores_none) {
   assert_shell("echo a 0 8 >a.rep; echo f 3 >b.rep; touch c.rep; snug score . /dev/zero", 2, "",
                "snug score: error: ./b.rep:1: frees block 3, which is not live\n"
                "snug score: error: ./c.rep:1: the trace has no operations\n"
                "snug score: error: /dev/zero:1: the byte 0x00 is not text*");
-  assert_shell("touch ._a.rep README; snug score .", 2, "", "*. holds no .rep or .rep.gz file\n");
+  assert_shell("touch ._a.rep README; snug score .", 2, "", "*. holds no trace\n");
 }
 
 TEST(refuses_bad_values) {
@@ -116,10 +139,12 @@ int main(void) {
       cmocka_unit_test(json_takes_any_file_name),
       cmocka_unit_test(a_trace_past_the_lab_limit_is_scored),
       cmocka_unit_test(a_strategy_that_passes_the_lab_limit_gets_a_note),
+      cmocka_unit_test(large_and_strictly_aligned_blocks_give_the_same_heap_in_every_run),
       cmocka_unit_test(all_is_a_ladder_from_the_simplest_strategy_to_snug),
       cmocka_unit_test(each_setting_reaches_the_heap),
       cmocka_unit_test(running_out_of_heap_is_the_allocators_fault),
       cmocka_unit_test(skips_a_trace_for_an_emulated_heap),
+      cmocka_unit_test(a_folders_traces_are_found_by_their_contents),
       cmocka_unit_test(names_every_bad_file_and_scores_none),
       cmocka_unit_test(refuses_bad_values),
   };

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "lab/memlib.h"
+#include "trace/memlib.h"
 
 #include <errno.h>
 
@@ -16,6 +16,14 @@ TEST(grows_up_to_its_limit_and_never_shrinks) {
   assert_ptr_equal(mem_sbrk(40), start + 60);
   assert_ptr_equal(mem_heap_hi(), start + 99);
   assert_int_equal(mem_heapsize(), 100);
+}
+
+TEST(starts_at_a_multiple_of_any_block_that_fits) {
+  for (size_t size = 1 << 20; size <= 1 << 30; size *= 2) {
+    assert_int_equal(memlib_open(size / 4 * 3), 0);
+    assert_int_equal((uintptr_t)mem_heap_lo() % size, 0);
+  }
+  mem_deinit();
 }
 
 TEST(a_reset_empties_the_heap_and_keeps_its_bytes) {
@@ -45,6 +53,7 @@ TEST(refuses_a_limit_that_cannot_be_mapped) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(grows_up_to_its_limit_and_never_shrinks),
+      cmocka_unit_test(starts_at_a_multiple_of_any_block_that_fits),
       cmocka_unit_test(a_reset_empties_the_heap_and_keeps_its_bytes),
       cmocka_unit_test(reads_and_writes_only_the_length_given),
       cmocka_unit_test(refuses_a_limit_that_cannot_be_mapped),
