@@ -46,6 +46,7 @@ if(SNUG_SANITIZE)
 endif()
 
 add_subdirectory(src/heap)
+add_subdirectory(ports)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/single_files.cmake)
 endif()

@@ -1,4 +1,3 @@
-# The newlib example needs a cross compiler: tests/firmware builds and runs it.
 function(snug_example name expected)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE snug::heap ${ARGN})

@@ -271,6 +271,10 @@ enum { SNUG_TRACE_LINE = 64 };
 size_t snug_trace_header(char line[SNUG_TRACE_LINE]);
 size_t snug_trace_event(char line[SNUG_TRACE_LINE], const snug_event *event);
 
+/* The heap behind malloc, and the one behind pvPortMalloc. The files in ports/ define these. */
+snug_heap *snug_libc_heap(void);
+snug_heap *snug_freertos_heap(void);
+
 #ifdef __cplusplus
 }
 #endif

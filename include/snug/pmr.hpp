@@ -8,8 +8,13 @@
 #ifndef SNUG_PMR_HPP
 #define SNUG_PMR_HPP
 
+#if __has_include("snug.h") /* beside the two copied files */
+#include "snug.h"
+#else
 #include <snug/heap.h>
+#endif
 
+#include <cstdint>
 #include <cstdlib>
 #include <memory_resource>
 #include <new>
@@ -36,8 +41,8 @@ public:
   }
 
 private:
-  /* Every heap has this alignment, so its faster call will do. */
-  static constexpr std::size_t least_alignment = 8;
+  /* Every heap has this alignment unless it asked for 4, so the faster call is tried first. */
+  static constexpr std::size_t usual_alignment = 8;
 
   template <class T> static T *or_throw(T *pointer) {
     if (pointer)
@@ -50,9 +55,13 @@ private:
   }
 
   void *do_allocate(std::size_t bytes, std::size_t alignment) override {
-    return or_throw(alignment <= least_alignment
-                        ? snug_heap_malloc(heap_, bytes)
-                        : snug_heap_aligned_alloc(heap_, alignment, bytes));
+    if (alignment <= usual_alignment) {
+      void *pointer = or_throw(snug_heap_malloc(heap_, bytes));
+      if (!(reinterpret_cast<std::uintptr_t>(pointer) & (alignment - 1)))
+        return pointer;
+      snug_heap_free(heap_, pointer);
+    }
+    return or_throw(snug_heap_aligned_alloc(heap_, alignment, bytes));
   }
 
   void do_deallocate(void *pointer, std::size_t, std::size_t) override {

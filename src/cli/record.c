@@ -3,7 +3,6 @@
 #include "options/output.h"
 
 #include "io/message.h"
-#include "io/paths.h"
 #include "profile/preload.h"
 #include "profile/recorder/spool.h"
 #include "profile/supervise.h"
@@ -11,9 +10,8 @@
 static int run(char **operands) {
   if (!output_path || g_str_equal(output_path, "-"))
     return fail_usage("name the trace's file with -o; standard output is the program's");
-  g_autofree char *program = preload_find_program(operands[0], "record");
-  g_autofree char *library = program ? paths_private_library("libsnugrecord.so") : NULL;
-  g_auto(GStrv) environment = library ? preload_environment(library) : NULL;
+  g_autofree char *program = preload_find_recordable(operands[0]);
+  g_auto(GStrv) environment = program ? preload_recorder_environment(program) : NULL;
   g_autoptr(recording) traces = environment ? recording_new(output_path, output_flags()) : NULL;
   if (!traces)
     return STATUS_USAGE;

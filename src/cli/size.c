@@ -2,7 +2,7 @@
 #include "command.h"
 #include "options/output.h"
 #include "options/strategy.h"
-#include "options/value.h"
+#include "options/target.h"
 
 #include "io/json.h"
 #include "io/message.h"
@@ -12,27 +12,16 @@
 #include "trace/reserve.h"
 
 #include <inttypes.h>
-#include <stdalign.h>
 
-static uint64_t alignment = alignof(max_align_t);
-
-static gboolean parse_alignment(const char *option, const char *value, void *data, GError **error) {
-  (void)data;
-  return (g_ascii_string_to_unsigned(value, 10, 8, SNUG_HEAP_MAX_ALIGNMENT, &alignment, NULL) &&
-          __builtin_popcountll(alignment) == 1) ||
-         option_refuse(error, option, "a power of two from 8 to 4096", value);
-}
-
-static const GOptionEntry options[] = {
-    {"alignment", 0, 0, G_OPTION_ARG_CALLBACK, parse_alignment,
-     "Of every block (default: 16, as for max_align_t)", "BYTES"},
-    G_OPTION_ENTRY_NULL,
-};
+static heap_target target;
 
 static void print_heading(const trace *source) {
   text_print_padded(stdout, source->path, 0);
-  printf(": %zu ops, peak payload %" PRIu64 " bytes, %" PRIu64 "-byte alignment\n",
-         source->op_count, source->peak_bytes, alignment);
+  printf(": %zu ops, peak payload %" PRIu64 " bytes, %zu-byte alignment\n", source->op_count,
+         source->peak_bytes, target.alignment);
+  if (target.build->is_small || target.pointer_size != 8)
+    printf("target: the %s build, %d-bit tags, %u-byte pointers\n",
+           target.build->is_small ? "small" : "full", target.build->tag_bits, target.pointer_size);
   g_autofree char *settings = strategies_settings_text();
   if (settings)
     printf("settings: %s\n", settings);
@@ -64,9 +53,10 @@ static void print_row(const trace *source, const char *name, sizing found) {
 static void print_advice(bool all_exact) {
   printf("\nSizes are in bytes, and the trace was replayed in each.%s\n"
          "A larger buffer can fail where a smaller one works, so use the suggested size:\n"
-         "it is 10%% or more above every size that was seen to fail.\n"
-         "A 32-bit build with -Os has no slabs; --no-slabs gives its sizes.\n",
+         "it is 10%% or more above every size that was seen to fail.\n",
          all_exact ? "" : " Smaller ones were sampled.");
+  if (!target.build->is_small)
+    puts("A 32-bit build with -Os is a small one; --small gives its sizes.");
 }
 
 static json_t *bytes_json(uint64_t bytes) {
@@ -94,7 +84,7 @@ static int size_all(const trace *source, const GArray *choices) {
       continue;
     }
     progress("sizing %s", choice->name);
-    sizing found = fixed_heap_size(source, choice, alignment);
+    sizing found = fixed_heap_size(source, choice, &target);
     all_found &= found.smallest != 0;
     all_exact &= found.is_exact;
     json_array_append_new(rows, row_json(choice->name, found));
@@ -103,9 +93,10 @@ static int size_all(const trace *source, const GArray *choices) {
   }
   if (json_option)
     json_print(stdout, JSON_ROUNDED,
-               json_pack("{so sI sI sO}", "trace", json_text(source->path), "peak_bytes",
-                         (json_int_t)source->peak_bytes, "alignment", (json_int_t)alignment,
-                         "results", rows));
+               json_pack("{so sI sI sb si si sO}", "trace", json_text(source->path), "peak_bytes",
+                         (json_int_t)source->peak_bytes, "alignment", (json_int_t)target.alignment,
+                         "small", target.build->is_small, "tag_bits", target.build->tag_bits,
+                         "pointer_size", target.pointer_size, "results", rows));
   else
     print_advice(all_exact);
   if (left_out->len)
@@ -115,10 +106,11 @@ static int size_all(const trace *source, const GArray *choices) {
 }
 
 static int run(char **operands) {
-  g_autoptr(GArray) choices = strategies_chosen("all");
+  g_autoptr(GArray) choices = target_chosen(&target) ? strategies_chosen("all") : NULL;
   g_autoptr(trace) source = choices ? traces_load_one(operands[0]) : NULL;
-  if (!source || !reserve_heap(source, alignment, 0))
+  if (!source || !reserve_heap(source, target.alignment, 0))
     return STATUS_USAGE;
+  target_check_trace(&target, source);
   return size_all(source, choices);
 }
 
@@ -129,11 +121,13 @@ const command size_command = {
     .details =
         "Without --strategy, tries them all, except that a long trace with many live blocks\n"
         "leaves out the implicit, explicit and segregated lists, which are slow on it.\n"
-        "For a 32-bit build with -Os, add --no-slabs.\n\n"
+        "For firmware, give the options that it is built with, and a trace that the device\n"
+        "or a 32-bit build of the program made.\n\n"
         "Examples:\n"
-        "  snug size --alignment 8 firmware.rep.gz\n"
+        "  snug size --small firmware.rep.gz\n"
+        "  snug size --tag-bits 16 --alignment 4 firmware.rep.gz\n"
         "  snug size --strategy snug,tree --json firmware.rep.gz\n",
-    .options = {options, strategy_options, json_options},
+    .options = {target_options, strategy_options, json_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -8,6 +8,11 @@ static inline const struct policy *policy_for(const snug_heap_config *config) {
   return config && config->strategy ? config->strategy->policy : &snug_default_policy;
 }
 
+/* The alignment of a heap's blocks, less one. */
+static inline uint32_t mask_for(const snug_heap_config *config) {
+  return alignment_mask(config ? config->alignment : 0) | (policy_for(config)->least_alignment - 1);
+}
+
 static inline const snug_strategy *strategy_for(const snug_heap_config *config) {
   return config && config->strategy ? config->strategy : &snug_default_strategy;
 }

@@ -2,10 +2,9 @@
 #ifndef SNUG_OPTIONS_H
 #define SNUG_OPTIONS_H
 
-#include <limits.h>
 #include <stdint.h>
 
-#if INT_MAX < 0x7fffffff || SIZE_MAX < 0xffffffff
+#if SIZE_MAX < 0xffffffff || (defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 4)
 #error "snug needs an int and a size_t of 32 bits or more"
 #endif
 

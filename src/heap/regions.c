@@ -7,10 +7,6 @@ extern snug_heap *snug_heap_init(void *buffer, size_t size, const snug_heap_conf
 static const struct heap_calls general_calls = {
     .alloc = snug_general_malloc, .release = snug_general_free, .resize = snug_general_realloc};
 
-static uint32_t region_mask(const snug_heap_config *config) {
-  return alignment_mask(config ? config->alignment : 0) | (policy_for(config)->least_alignment - 1);
-}
-
 bool snug_config_is_valid(const snug_heap_config *config) {
   size_t alignment = config->alignment;
   return !(alignment & (alignment - 1)) && !(alignment & 3) &&
@@ -20,11 +16,11 @@ bool snug_config_is_valid(const snug_heap_config *config) {
 
 /* `fixed_size` is 0 for a segment that grows. */
 static uint32_t region_first_block(const snug_heap_config *config, uint32_t fixed_size) {
-  return heap_first_block(policy_for(config)->state_bytes(config, fixed_size), region_mask(config));
+  return heap_first_block(policy_for(config)->state_bytes(config, fixed_size), mask_for(config));
 }
 
 size_t snug_region_bytes(const snug_heap_config *config, size_t bytes, bool grows) {
-  uint32_t mask = region_mask(config);
+  uint32_t mask = mask_for(config);
   return region_first_block(config, grows ? 0 : max_segment) + (mask | (sizeof(void *) - 1)) +
          (bytes > mask ? bytes : mask + 1);
 }
@@ -39,7 +35,7 @@ static void segment_start(struct segment *segment) {
 /* Makes a list of segments that covers the memory, and puts `rest` after it. */
 static snug_heap *segments_make(const snug_heap_config *config, const struct heap_calls *calls,
                                 char *memory, size_t size, bool grows, snug_heap *rest) {
-  uint32_t mask = region_mask(config);
+  uint32_t mask = mask_for(config);
   size_t padding = heap_padding(memory, mask);
   /* The small build has one segment to a region, as its plain heaps must. */
   if (!memory || size < padding || (SNUG_SMALL && size - padding > max_segment))

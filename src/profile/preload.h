@@ -10,10 +10,16 @@
  * `verb` completes "cannot ... NAME" in that message, such as "record". */
 char *preload_find_program(const char *name, const char *verb);
 
+/* The same for `snug record`, which also takes a 32-bit x86 program. */
+char *preload_find_recordable(const char *name);
+
 /* The path of the build of snug's drop-in that suits a program's C library. */
 char *preload_find_drop_in(const char *program);
 
 /* This process's environment, with `library` first in LD_PRELOAD. The path may hold spaces. */
 GStrv preload_environment(const char *library);
+
+/* The same, with the recorder that suits a program's word size. */
+GStrv preload_recorder_environment(const char *program);
 
 #endif

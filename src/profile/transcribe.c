@@ -212,7 +212,7 @@ const spool_header *transcriber_header(const transcriber *self) {
 bool transcriber_advance(transcriber *self, FILE *stream) {
   if (!self->stream) {
     g_autofree char *comment = command_line(self->header);
-    trace_write_header(comment, stream);
+    trace_write_header(comment, self->header->pointer_size, stream);
     self->stream = stream;
   }
   spool_event events[SPOOL_WINDOW_EVENTS];

@@ -19,6 +19,7 @@ struct trace_builder {
   uint32_t first_idle;
   uint64_t live_bytes, peak_bytes, live_padding, peak_padding;
   size_t peak_op;
+  bool ids_change;
 };
 
 bool trace_refuse(GError **error, const char *format, ...) {
@@ -115,10 +116,28 @@ static bool is_consistent(const trace_builder *builder, trace_call call, uint32_
   }
 }
 
+static uint32_t slot_of(const trace_builder *builder, uint32_t id) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(builder->slot_of_id, GUINT_TO_POINTER(id)));
+}
+
+static bool may_change_id(const trace_builder *builder, trace_call call, GError **error) {
+  if (call.size == 0)
+    return trace_refuse(error, "a realloc to 0 bytes frees its block, which gets no new id");
+  trace_call allocation = {.kind = TRACE_MALLOC, .id = call.new_id};
+  return call.new_id == call.id ||
+         is_consistent(builder, allocation, slot_of(builder, call.new_id), error);
+}
+
+static void change_id(trace_builder *builder, trace_call call, uint32_t slot) {
+  g_hash_table_remove(builder->slot_of_id, GUINT_TO_POINTER(call.id));
+  g_hash_table_insert(builder->slot_of_id, GUINT_TO_POINTER(call.new_id), GUINT_TO_POINTER(slot));
+  builder->ids_change = true;
+}
+
 bool trace_builder_add(trace_builder *builder, trace_call call, GError **error) {
-  uint32_t slot =
-      GPOINTER_TO_UINT(g_hash_table_lookup(builder->slot_of_id, GUINT_TO_POINTER(call.id)));
-  if (!is_within_limits(builder, call, error) || !is_consistent(builder, call, slot, error))
+  uint32_t slot = slot_of(builder, call.id);
+  if (!is_within_limits(builder, call, error) || !is_consistent(builder, call, slot, error) ||
+      (call.changes_id && !may_change_id(builder, call, error)))
     return false;
 
   uint32_t size = call.kind == TRACE_FREE ? 0 : (uint32_t)call.size;
@@ -126,6 +145,8 @@ bool trace_builder_add(trace_builder *builder, trace_call call, GError **error) 
     release_slot(builder, call, slot);
   else if (!slot)
     slot = take_slot(builder, call);
+  if (call.changes_id)
+    change_id(builder, call, slot);
   if (call.kind != TRACE_WRITE)
     set_block(builder, slot, size, (uint32_t)call.alignment);
 
@@ -144,6 +165,9 @@ trace *trace_builder_end(trace_builder *builder, const char *path) {
   self->slot_count = builder->slots->len;
   self->ops = (void *)g_array_free(builder->ops, FALSE);
   self->origins = (void *)g_array_free(builder->origins, FALSE);
+  /* Whatever shows or writes a trace expects a block to keep its id, so the slots stand in. */
+  for (size_t i = 0; builder->ids_change && i < self->op_count; i++)
+    self->origins[i].id = self->ops[i].slot ? self->ops[i].slot - 1U : TRACE_NULL_ID;
   self->path = g_strdup(path);
   self->weight = TRACE_SCORED;
   self->peak_bytes = builder->peak_bytes;

@@ -21,6 +21,8 @@ typedef struct trace_call {
   uint64_t size;
   uint64_t alignment; /* for TRACE_ALIGNED; else 0 */
   uint32_t line;
+  bool changes_id; /* for TRACE_REALLOC: the block is known by `new_id` from here on */
+  uint32_t new_id;
 } trace_call;
 
 typedef struct trace_builder trace_builder;

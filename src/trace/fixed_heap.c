@@ -2,7 +2,6 @@
 
 #include "fault.h"
 #include "memlib.h"
-#include "region_allocator.h"
 
 #include "io/message.h"
 
@@ -28,7 +27,9 @@ enum {
 /* A heap in the first `size` bytes of memlib. */
 typedef struct fixed_heap {
   const trace *source;
+  const heap_build *build;
   snug_heap_config config;
+  size_t extra; /* bytes that the heap needs here, and does not on the target */
   allocator subject;
   uint64_t size;
   void **blocks;
@@ -36,7 +37,8 @@ typedef struct fixed_heap {
 
 static void *start_fixed(const void *settings) {
   const fixed_heap *self = settings;
-  return snug_heap_init(mem_sbrk((intptr_t)self->size), self->size, &self->config);
+  size_t size = self->size + self->extra;
+  return self->build->init(mem_sbrk((intptr_t)size), size, &self->config);
 }
 
 static bool completes(void *context, uint64_t size) {
@@ -76,7 +78,7 @@ static sizing_problem plan_search(fixed_heap *heap, bool is_linear) {
       .completes = completes,
       .context = heap,
       .too_small = source->peak_bytes,
-      .limit = memlib_limit(),
+      .limit = MIN(memlib_limit(), heap->build->largest_buffer) - heap->extra,
       .step = alignment * (is_coarse ? 1 + source->peak_bytes / COARSE_FRACTION / alignment : 1),
       .probes = is_coarse ? COARSE_PROBES : (unsigned)CLAMP(probes, MIN_PROBES, MAX_PROBES),
   };
@@ -87,19 +89,31 @@ bool fixed_heap_is_slow(const trace *source, const strategy_choice *choice) {
          (uint64_t)source->op_count * source->slot_count > SLOW_REPLAY_WORK;
 }
 
-sizing fixed_heap_size(const trace *source, const strategy_choice *choice, size_t alignment) {
+/* The same strategy, as that build has it. */
+static const snug_strategy *strategy_in(const heap_build *build, const char *name) {
+  const named_strategy *each = build->strategies;
+  while (strcmp(each->name, name) != 0)
+    each++;
+  return each->strategy;
+}
+
+sizing fixed_heap_size(const trace *source, const strategy_choice *choice,
+                       const heap_target *target) {
+  const heap_build *build = target->build;
   g_autofree void **blocks = g_new(void *, source->slot_count);
-  fixed_heap heap = {.source = source, .config = choice->config, .blocks = blocks};
-  heap.config.alignment = alignment;
-  heap.subject = region_allocator(&heap.config);
+  fixed_heap heap = {.source = source, .build = build, .config = choice->config, .blocks = blocks};
+  heap.config.strategy = strategy_in(build, choice->name);
+  heap.config.alignment = target->alignment;
+  heap.extra = target->pointer_size == 4 ? build->wide_pointer_cost(&heap.config) : 0;
+  heap.subject = build->calls(&heap.config);
   heap.config.grow = NULL;
   heap.subject.start = start_fixed;
   heap.subject.settings = &heap;
 
   sizing_problem problem = plan_search(&heap, choice->cost == SEARCH_ALL);
   sizing found = sizing_search(&problem);
-  found.is_exact &= problem.step == alignment;
+  found.is_exact &= problem.step == target->alignment;
   if (!found.smallest)
-    note("%s does not complete in %zu bytes", choice->name, memlib_limit());
+    note("%s does not complete in %" PRIu64 " bytes", choice->name, problem.limit + heap.extra);
   return found.smallest && verify(&heap, found.smallest, choice->name) ? found : (sizing){0};
 }

@@ -9,7 +9,7 @@
 enum {
   MAX_WORDS = 4,        /* on a line: "m ID SIZE ALIGNMENT", or a whole header */
   MAX_WORD_LENGTH = 31, /* any 64-bit number fits */
-  MAX_COMMENT = 1024,   /* bytes that are kept of the second line */
+  MAX_COMMENT = 1024,   /* bytes that are kept of a comment */
   HEADER_FIELDS = 4,
   HEADER_OPS = 2, /* the field that counts the ops, in all three headers */
 };
@@ -22,8 +22,10 @@ typedef struct reader {
   unsigned word_count;
 
   bool has_signature;
-  char comment[MAX_COMMENT + 1];
+  char comment[MAX_COMMENT + 1]; /* of that line, if it is between the signature and the ops */
   size_t comment_length;
+  char title[MAX_COMMENT + 1]; /* the comment under the signature */
+  unsigned pointer_size;
   uint64_t header[HEADER_FIELDS];
   unsigned header_count;
   size_t op_count; /* surplus ops included */
@@ -75,11 +77,12 @@ static bool read_words(reader *self, GError **error) {
   if (++self->line == UINT32_MAX)
     return trace_refuse(error, "too many lines");
   self->word_count = 0;
+  self->comment_length = 0;
   size_t length = 0;
   bool in_comment = false;
   int c;
   while ((c = next_char(self)) != '\n' && c != -1) {
-    if (in_comment && self->has_signature && self->line == 2 && self->comment_length < MAX_COMMENT)
+    if (in_comment && self->has_signature && !self->op_count && self->comment_length < MAX_COMMENT)
       self->comment[self->comment_length++] = (char)c;
     in_comment |= c == '#';
     if (in_comment || g_ascii_isspace(c) || self->word_count == 0)
@@ -108,6 +111,17 @@ static bool parse_signature(reader *self, GError **error) {
   if (self->word_count == 2 && strcmp(self->words[1], G_STRINGIFY(TRACE_VERSION)) == 0)
     return true;
   return trace_refuse(error, "this snug reads only \"%s %d\"", TRACE_SIGNATURE, TRACE_VERSION);
+}
+
+static void parse_comment(reader *self) {
+  self->comment[self->comment_length] = '\0';
+  const char *text = g_strstrip(self->comment);
+  uint64_t size = 0;
+  if (g_str_has_prefix(text, TRACE_POINTER_SIZE " ") &&
+      g_ascii_string_to_unsigned(text + strlen(TRACE_POINTER_SIZE " "), 10, 1, 16, &size, NULL))
+    self->pointer_size = (unsigned)size;
+  else if (self->line == 2)
+    g_strlcpy(self->title, text, sizeof self->title);
 }
 
 static bool parse_header_fields(reader *self, GError **error) {
@@ -182,13 +196,16 @@ static bool parse_call(reader *self, trace_call *call, GError **error) {
    * a file that was cut short is the likelier reason. */
   bool repeats_size = call->kind == TRACE_MALLOC && self->word_count == 2 && self->has_size &&
                       !self->has_signature && !self->at_end;
-  if (self->word_count != forms[call->kind].words && !repeats_size)
+  call->changes_id = call->kind == TRACE_REALLOC && self->word_count == 4 && self->has_signature;
+  if (self->word_count != forms[call->kind].words && !repeats_size && !call->changes_id)
     return trace_refuse(error, "expected \"%s\"%s", forms[call->kind].text,
                         self->at_end ? "; the file may be cut short" : "");
   if (!parse_id(self->words[1], &call->id, error) ||
       (self->word_count > 2 && !parse_size(self, error)))
     return false;
   call->size = self->last_size;
+  if (call->changes_id)
+    return parse_id(self->words[3], &call->new_id, error);
   return call->kind != TRACE_ALIGNED ||
          parse_number(self->words[3], "an alignment", &call->alignment, error);
 }
@@ -207,6 +224,8 @@ static bool parse_op(reader *self, GError **error) {
 /* The file */
 
 static bool parse_line(reader *self, GError **error) {
+  if (self->comment_length)
+    parse_comment(self);
   if (self->word_count == 0)
     return true;
   if (self->op_count == 0 && !self->has_signature) {
@@ -262,8 +281,9 @@ trace *trace_read(const char *path, GError **error) {
   }
   if (self.header_count)
     apply_header(self.header, result);
-  if (self.comment_length)
-    result->comment = g_strdup(g_strstrip(self.comment));
+  if (*self.title)
+    result->comment = g_strdup(self.title);
+  result->pointer_size = self.pointer_size;
   result->surplus_ops = self.op_count - result->op_count;
   return g_steal_pointer(&result);
 }

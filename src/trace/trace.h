@@ -64,6 +64,7 @@ typedef struct trace {
   char *comment;          /* under the signature, as a recording's command line is; or NULL */
   const lab_rules *rules; /* that the header implies; NULL without one of the lab's headers */
   trace_weight weight;
+  unsigned pointer_size; /* of the program that made it, in bytes; 0 if the file does not say */
   uint64_t peak_bytes;   /* the most payload that is live at once */
   size_t peak_op;        /* the op after which that is first so */
   uint64_t peak_padding; /* the most that the alignments of the live blocks add up to */

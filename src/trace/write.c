@@ -35,10 +35,12 @@ char *trace_op_text(const trace *self, size_t index, char text[TRACE_OP_TEXT_SIZ
   return text;
 }
 
-void trace_write_header(const char *comment, FILE *stream) {
+void trace_write_header(const char *comment, unsigned pointer_size, FILE *stream) {
   fprintf(stream, "%s %d\n", TRACE_SIGNATURE, TRACE_VERSION);
   if (comment)
     fprintf(stream, "# %s\n", comment);
+  if (pointer_size)
+    fprintf(stream, "# %s %u\n", TRACE_POINTER_SIZE, pointer_size);
 }
 
 void trace_write_op(trace_op op, uint32_t id, FILE *stream) {
@@ -49,7 +51,7 @@ void trace_write_op(trace_op op, uint32_t id, FILE *stream) {
 }
 
 void trace_write(const trace *self, const char *comment, FILE *stream) {
-  trace_write_header(comment, stream);
+  trace_write_header(comment, self->pointer_size, stream);
   for (size_t i = 0; i < self->op_count && !ferror(stream); i++)
     trace_write_op(self->ops[i], self->origins[i].id, stream);
 }

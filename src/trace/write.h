@@ -16,7 +16,7 @@ char *trace_op_text(const trace *self, size_t index, char text[TRACE_OP_TEXT_SIZ
 void trace_write(const trace *self, const char *comment, FILE *stream);
 
 /* The same in parts, for a trace that is not in memory. */
-void trace_write_header(const char *comment, FILE *stream);
+void trace_write_header(const char *comment, unsigned pointer_size, FILE *stream);
 void trace_write_op(trace_op op, uint32_t id, FILE *stream);
 
 /* For a stock driver, with only the calls that all of them can replay. Returns how many ops had

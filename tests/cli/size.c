@@ -52,9 +52,36 @@ TEST(a_request_for_no_bytes_still_needs_a_block) {
                0, "1 -\n", "");
 }
 
+#define SMALLEST                                                                                   \
+  "smallest() { snug size --strategy snug \"$@\" | awk '$1 == \"snug\" { print $2 }'; };"
+#define MAKE_DEVICE_TRACE                                                                          \
+  "{ printf 'snug-trace 1\\n# pointer-size 4\\n'; seq -f 'a %g 10' $n; } >t;"
+
+/* A further block of 10 bytes takes 16 with a 32-bit tag, and 12 with a 16-bit tag aligned to 4. */
+TEST(sizes_are_those_of_the_build_that_is_named) {
+  assert_shell(SMALLEST "for n in 100 101; do " MAKE_DEVICE_TRACE
+                        "  echo $(smallest --small t) $(smallest --tag-bits 16 --alignment 4 t);"
+                        "done | awk 'NR == 2 { print $1 - a, $2 - b } { a = $1; b = $2 }'",
+               0, "16 12\n", "");
+}
+
+TEST(sixteen_bit_tags_cannot_hold_a_large_trace) {
+  assert_shell("n=8000;" MAKE_DEVICE_TRACE "snug size --strategy snug --tag-bits 16 t", 1, "*",
+               "*snug does not complete in 65536 bytes*");
+}
+
+TEST(says_when_the_pointers_are_not_the_targets) {
+  assert_shell("n=9;" MAKE_DEVICE_TRACE "snug size --pointer-size 4 t", 0, "*4-byte pointers*", "");
+  assert_shell("n=9;" MAKE_DEVICE_TRACE "snug size t", 0, "*", "*4-byte pointers*add --small*");
+  assert_shell("n=9;" MAKE_DEVICE_TRACE "sed 's/size 4/size 8/' t | snug size --small -", 0, "*",
+               "*8-byte pointers, and the target's have 4*");
+  assert_shell(MAKE_TRACE "snug size --small t", 0, "*", "*does not give its pointer size*");
+}
+
 TEST(refuses_a_bad_alignment) {
-  assert_shell("snug size --alignment 24 t", 2, "", "*--alignment takes a power of two from 8 *");
-  assert_shell("snug size --alignment 4 t", 2, "", "*--alignment takes a power of two from 8 *");
+  assert_shell("snug size --alignment 24 t", 2, "", "*--alignment takes a power of two from 4 *");
+  assert_shell("snug size --alignment 4 t", 2, "", "*only the small build can align to 4*");
+  assert_shell("snug size --tag-bits 8 t", 2, "", "*--tag-bits takes 16 or 32*");
 }
 
 int main(void) {
@@ -66,6 +93,9 @@ int main(void) {
       cmocka_unit_test(a_slow_list_is_sized_coarsely_and_not_called_exact),
       cmocka_unit_test(a_larger_alignment_needs_a_larger_buffer),
       cmocka_unit_test(a_request_for_no_bytes_still_needs_a_block),
+      cmocka_unit_test(sizes_are_those_of_the_build_that_is_named),
+      cmocka_unit_test(sixteen_bit_tags_cannot_hold_a_large_trace),
+      cmocka_unit_test(says_when_the_pointers_are_not_the_targets),
       cmocka_unit_test(refuses_a_bad_alignment),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,6 +52,26 @@ TEST(reads_every_operation) {
   assert_reads_as(ops, ops);
 }
 
+TEST(a_realloc_may_give_its_block_a_new_id) {
+  assert_reads_as("snug-trace 1\na 70 8\nr 70 24 90\na 70 4\nf 90\nf -1\n",
+                  "a 0 8\nr 0 24\na 1 4\nf 0\nf -1\n");
+  assert_refused("snug-trace 1\na 7 8\nr 7 9 5\nf 7\n", "-:4: frees block 7, which is not live");
+  assert_refused("snug-trace 1\na 7 8\na 5 8\nr 7 9 5\n",
+                 "-:4: allocates block 5, which is still live from line 3");
+  assert_refused("snug-trace 1\na 7 8\nr 7 0 5\n",
+                 "-:3: a realloc to 0 bytes frees its block, which gets no new id");
+  assert_refused("a 7 8\nr 7 9 5\n", "-:2: expected \"r ID SIZE\"");
+}
+
+TEST(comments_above_the_ops_give_a_title_and_the_pointer_size) {
+  g_autoptr(trace) both = trace_from_text("snug-trace 1\n# ls\n# pointer-size 8\na 0 8\n");
+  assert_string_equal(both->comment, "ls");
+  assert_int_equal(both->pointer_size, 8);
+  g_autoptr(trace) device = trace_from_text("snug-trace 1\r\n# pointer-size 4\r\na 0 8\r\n");
+  assert_null(device->comment);
+  assert_int_equal(device->pointer_size, 4);
+}
+
 TEST(a_missing_size_repeats_the_one_before) {
   assert_reads_as("a 0 8\nr 0 24\nf 0\na 1\n", "a 0 8\nr 0 24\nf 0\na 1 24\n");
   assert_refused("a 0\n", "-:1: expected \"a ID SIZE\"");
@@ -136,6 +156,8 @@ int main(void) {
       cmocka_unit_test(tells_the_headers_apart),
       cmocka_unit_test(reads_text_however_it_was_saved),
       cmocka_unit_test(reads_every_operation),
+      cmocka_unit_test(a_realloc_may_give_its_block_a_new_id),
+      cmocka_unit_test(comments_above_the_ops_give_a_title_and_the_pointer_size),
       cmocka_unit_test(a_missing_size_repeats_the_one_before),
       cmocka_unit_test(stops_at_the_count_in_the_header),
       cmocka_unit_test(reuses_slots_and_finds_the_peak),

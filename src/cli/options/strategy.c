@@ -18,7 +18,7 @@ const GOptionEntry strategy_options[] = {
     {"realloc-by-copy", 0, 0, G_OPTION_ARG_NONE, &realloc_by_copy,
      "Setting: realloc is always malloc, copy and free", NULL},
     {"no-slabs", 0, 0, G_OPTION_ARG_NONE, &no_slabs,
-     "Setting, for snug alone: a tag on every block, as in a SNUG_SMALL build", NULL},
+     "Setting, for snug alone: a tag on every block", NULL},
     {"textbook", 0, 0, G_OPTION_ARG_NONE, &textbook,
      "The book's settings: footers, chunks and copying", NULL},
     G_OPTION_ENTRY_NULL,

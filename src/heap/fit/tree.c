@@ -23,7 +23,9 @@ static uint32_t node_child(const struct segment *segment, uint32_t node, int sid
 
 static uint32_t node_height(const struct segment *segment, uint32_t node) {
   const word *links = node_links(segment, node);
-  return node ? (links[LEFT] & HEIGHT_MASK) << HEIGHT_BITS | (links[RIGHT] & HEIGHT_MASK) : 0;
+  return node
+             ? (uint32_t)((links[LEFT] & HEIGHT_MASK) << HEIGHT_BITS | (links[RIGHT] & HEIGHT_MASK))
+             : 0;
 }
 
 static bool node_precedes(const struct segment *segment, uint32_t node, uint32_t size,

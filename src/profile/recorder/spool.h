@@ -26,10 +26,12 @@ enum {
   SPOOL_COMMAND = 1024
 };
 
+/* These structures have the same offsets in a 32-bit recorder. */
 typedef struct spool_header {
-  _Atomic uint64_t events;     /* counted only once they are whole */
-  _Atomic int32_t pid;         /* set once the command is in place */
-  int32_t error;               /* the errno at which recording stopped early, or 0 */
+  _Atomic uint64_t events; /* counted only once they are whole */
+  _Atomic int32_t pid;     /* set once the command is in place */
+  int32_t error;           /* the errno at which recording stopped early, or 0 */
+  uint8_t pointer_size;
   char command[SPOOL_COMMAND]; /* arguments, each ended by a zero; the last byte is zero */
 } spool_header;
 

@@ -77,6 +77,7 @@ static void create_spool(void) {
     (void)!read(file, self->header->command, SPOOL_COMMAND - 1);
     close(file);
   }
+  self->header->pointer_size = sizeof(void *);
   self->header->pid = getpid();
 }
 

@@ -11,3 +11,5 @@ endforeach()
 target_link_options(static_subject PRIVATE -static)
 
 snug_test(record SOURCES record.c LIBRARIES snug_shell PkgConfig::GLIB)
+target_compile_definitions(test_record PRIVATE
+                           SNUG_HAS_32_BIT_RECORDER=$<BOOL:${SNUG_HAS_32_BIT_RECORDER}>)

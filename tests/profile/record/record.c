@@ -33,6 +33,7 @@
 
 TEST(every_entry_point_is_recorded_and_summed_up) {
   g_autofree char *expected = g_strdup_printf("status 7\nsnug-trace 1\n# subject every-call\n"
+                                              "# pointer-size 8\n"
                                               "a 0 10\nc 1 21\nm 2 128 64\nm 3 5 4096\nm 4 33 32\n"
                                               "r 5 40\na 6 0\nr 0 500000\nf 5\nf -1\nf 2\n"
                                               "m 2 1 %1$d\nm 5 %1$d %1$d\n",
@@ -47,6 +48,21 @@ TEST(every_entry_point_is_recorded_and_summed_up) {
                    "  commonest    * B (10%), * B (10%), * B (10%)\n"
                    "  never freed  *KiB in 7 blocks\n"
                    "Next:\n  snug view -o heap.html t.rep.gz\n*");
+}
+
+TEST(a_32_bit_program_and_its_64_bit_child_are_recorded) {
+  if (!SNUG_HAS_32_BIT_RECORDER)
+    skip();
+  assert_recording(
+      "cat >narrow.c <<END\n"
+      "#include <stdlib.h>\n"
+      "int main(void) { free(malloc(1000 * sizeof(void *))); return system(\"ls\"); }\n"
+      "END\n"
+      "cc -m32 -fno-builtin -o narrow narrow.c\n"
+      "snug record -o t.rep -- ./narrow >/dev/null\n"
+      "holds t.rep a 4000 1\n"
+      "grep -h pointer-size t.rep t.ls.*.rep",
+      "# pointer-size 4\n# pointer-size 8\n", "snug record: wrote t.rep\n*");
 }
 
 /* An impossible order would show as a free of an unknown block, or as an id that changes hands. */
@@ -173,6 +189,7 @@ TEST(a_program_that_never_allocates_is_said_to) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_entry_point_is_recorded_and_summed_up),
+      cmocka_unit_test(a_32_bit_program_and_its_64_bit_child_are_recorded),
       cmocka_unit_test(blocks_that_pass_between_threads_are_in_a_possible_order),
       cmocka_unit_test(a_cancelled_thread_does_not_stop_inside_malloc),
       cmocka_unit_test(children_forked_among_busy_threads_get_traces_of_their_own),
