@@ -18,10 +18,6 @@ target_compile_features(bench_graph PRIVATE cxx_std_17)
 add_library(tlsf_adapter OBJECT tlsf_adapter.c)
 target_link_libraries(tlsf_adapter PUBLIC snug_trace)
 
-add_executable(bench_buffer buffer.c)
-target_compile_definitions(bench_buffer PRIVATE _GNU_SOURCE)
-target_link_libraries(bench_buffer PRIVATE tlsf_adapter)
-
 # firmware/compare builds these for ARM. They are built here so that the warnings and linters see them.
 add_library(bench_firmware OBJECT firmware/footprint.c firmware/patterns.c firmware/smallest.c)
 target_link_libraries(bench_firmware PRIVATE snug_heap)

@@ -8,7 +8,6 @@ enum { TLSF_ALIGNMENT = 8 };
 
 /* TLSF's functions are weak, so that the benchmarks build without it: then they are NULL. */
 __attribute__((weak)) void *tlsf_create_with_pool(void *memory, size_t size);
-__attribute__((weak)) size_t tlsf_size(void);
 
 extern const allocator tlsf;
 

@@ -123,7 +123,7 @@ endforeach()
 file(READ ${root}/LICENSE licence)
 set(banner "${mark}\n\n${licence}*/\n")
 set(result "${banner}\n${preamble}
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic ignored \"-Wunused-function\" /* of the headers' functions, some go unused */
 #endif
 ")

@@ -78,7 +78,8 @@ static SNUG_HOT bool segment_holds(const struct segment *segment, size_t offset)
 
 /* The size of the block that a payload of `bytes` needs. */
 static SNUG_HOT uint32_t block_size_for(const struct segment *segment, uint32_t bytes) {
-  return segment_round(segment, bytes + TAG_BYTES < MIN_BLOCK ? MIN_BLOCK : bytes + TAG_BYTES);
+  return segment_round(segment,
+                       (bytes < MIN_BLOCK - TAG_BYTES ? MIN_BLOCK - TAG_BYTES : bytes) + TAG_BYTES);
 }
 
 static SNUG_TINY word *block_tag(const struct segment *segment, size_t block) {

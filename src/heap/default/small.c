@@ -79,7 +79,7 @@ const struct policy snug_default_policy = {
 
 static SNUG_FLAT void *plain_malloc(snug_heap *heap, size_t bytes) {
   struct segment *segment = &heap->segment;
-  if (bytes <= SNUG_HEAP_MAX_REQUEST) {
+  if (bytes <= SNUG_HEAP_MAX_REQUEST && bytes <= max_segment) {
     uint32_t size = engine_size_for(segment, bytes), block = engine_find(segment, size);
     /* With the top tested here, the compiler drops the engine's call to the source. */
     if (block || segment->end - segment->top >= size) {

@@ -7,13 +7,13 @@
 #include "../control.h"
 #include "../list.h"
 
-/* There is a list for every 8 bytes below EXACT_BYTES, and then two for each power of two. With
- * 32-bit tags those would run out too soon, so each list after LAST_FINE_BIN has two whole powers.
- * The last list takes all that is larger: from 24 KiB with 16-bit tags, and else from 4 MiB. */
+/* There is a list for every 8 bytes below EXACT_BYTES, and two for each power of two up to 4 KiB.
+ * From there, which is FIRST_WIDE_BIN, each list has two whole powers of two. The last list takes
+ * every block of 4 MiB or more. */
 enum {
   SMALL_BINS = 32,
   EXACT_BYTES = 128, /* more: fewer splits and a faster search, for fewer lists of large blocks */
-  LAST_FINE_BIN = SNUG_TAG_BITS == 16 ? SMALL_BINS - 1 : 26,
+  FIRST_WIDE_BIN = 26,
   SMALL_CANDIDATES = 3 /* more: fewer blocks passed over, for a longer worst case */
 };
 
@@ -34,9 +34,9 @@ static SNUG_HOT uint32_t small_bin_of(uint32_t size) {
   /* Shifted so, a size has two bits left, which say in which half of its power of two it is. */
   uint32_t shift = 30 - leading_zeros(size);
   uint32_t bin = 2 * shift + (size >> shift) + (EXACT_BYTES / 8 - 2 * highest_bit(EXACT_BYTES));
-  if (unlikely(bin > LAST_FINE_BIN)) {
-    bin = LAST_FINE_BIN + (bin - LAST_FINE_BIN) / 4;
-    bin = bin < SMALL_BINS && LAST_FINE_BIN < SMALL_BINS - 1 ? bin : SMALL_BINS - 1;
+  if (unlikely(bin > FIRST_WIDE_BIN)) {
+    bin = FIRST_WIDE_BIN + (bin - FIRST_WIDE_BIN) / 4;
+    bin = bin < SMALL_BINS ? bin : SMALL_BINS - 1;
   }
   return bin;
 }
