@@ -14,9 +14,6 @@ enum {
    * of them. Where blocks are aligned to 16 or more, a tag costs more and less is asked. */
   RARE = 16,
   RARE_IF_WIDE = 64,
-  /* This many tagged blocks follow a slab's release, so that one block allocated and
-   * freed in a loop does not make and release a slab each time. */
-  DEMAND_HYSTERESIS = 8,
   SLAB_STEP = 128 /* each slab of a class is this much larger than the last */
 };
 
@@ -44,6 +41,15 @@ static SNUG_HOT bool class_wants_slab(const struct segment *segment, struct size
     return true;
   class->demand++;
   return false;
+}
+
+/* After a slab's release, lowers the demand so that some tagged blocks come before the next slab.
+ * Otherwise one block allocated and freed in a loop would make and release a slab each time. */
+static inline void class_back_off(const struct segment *segment, struct size_class *class,
+                                  size_t slot_size) {
+  uint32_t threshold = class_threshold(segment, class, slot_size);
+  uint32_t wait = class->slabs ? BASE_DEMAND : 2 * base_demand(slot_size);
+  class->demand = (uint8_t)(threshold > wait ? threshold - wait : 0);
 }
 
 /* From a class that has a free slot. */
@@ -98,8 +104,7 @@ static SNUG_APART void slab_release(struct segment *segment, uint32_t name) {
   struct size_class *class = class_of(segment, slab_slot_size(slab));
   uint32_t block = name - slab->span;
   class->slabs = (uint8_t)(class->slabs - (class->slabs > 0));
-  class->demand = (uint8_t)(class_threshold(segment, class, slab_slot_size(slab)) -
-                            (class->slabs ? DEMAND_HYSTERESIS : base_demand(slab_slot_size(slab))));
+  class_back_off(segment, class, slab_slot_size(slab));
   if (class->partial == name) {
     class->partial = slab->next;
   } else {
