@@ -6,6 +6,8 @@
 #include "FreeRTOS.h"
 #include "task.h"
 
+#include <string.h>
+
 #ifndef SNUG_PORT_ALIGNMENT
 #define SNUG_PORT_ALIGNMENT (portBYTE_ALIGNMENT < 4 ? 4 : portBYTE_ALIGNMENT)
 #endif
@@ -23,7 +25,8 @@ static void on_misuse(void *context, snug_misuse misuse, const void *pointer) {
 #define on_misuse NULL
 #endif
 
-/* There is no lock here. Each function below suspends the scheduler, around its trace macro too. */
+/* There is no lock here. The functions below suspend the scheduler, around their trace macros too.
+ */
 static const snug_heap_config config = {
     .alignment = SNUG_PORT_ALIGNMENT,
     .settings = configHEAP_CLEAR_MEMORY_ON_FREE ? SNUG_CLEAR_ON_FREE : 0,
@@ -50,7 +53,10 @@ snug_heap *snug_freertos_heap(void) {
 }
 
 void vPortDefineHeapRegions(const HeapRegion_t *const regions) {
-  vTaskSuspendAll();
+  /* The first call may come early in start-up, when resuming would leave interrupts masked. */
+  bool is_in_use = heap;
+  if (is_in_use)
+    vTaskSuspendAll();
   for (const HeapRegion_t *each = regions; each->xSizeInBytes; each++) {
 #ifndef configTOTAL_HEAP_SIZE
     if (!heap) {
@@ -63,30 +69,26 @@ void vPortDefineHeapRegions(const HeapRegion_t *const regions) {
       configASSERT(0);
     }
   }
-  (void)xTaskResumeAll();
+  if (is_in_use)
+    (void)xTaskResumeAll();
 }
 
-static void *allocated(void *pointer, size_t size) {
-  (void)size;
+/* As under heap_4, a request for 0 bytes fails. */
+void *pvPortMalloc(size_t size) {
+  vTaskSuspendAll();
+  void *pointer = size ? snug_heap_malloc(snug_freertos_heap(), size) : NULL;
   traceMALLOC(pointer, size);
   (void)xTaskResumeAll();
 #if configUSE_MALLOC_FAILED_HOOK
-  extern void vApplicationMallocFailedHook(void); /* older kernels do not declare it */
   if (!pointer)
     vApplicationMallocFailedHook();
 #endif
   return pointer;
 }
 
-/* As under heap_4, a request for 0 bytes fails. */
-void *pvPortMalloc(size_t size) {
-  vTaskSuspendAll();
-  return allocated(size ? snug_heap_malloc(snug_freertos_heap(), size) : NULL, size);
-}
-
 void *pvPortCalloc(size_t count, size_t size) {
   void *pointer = size && count > SIZE_MAX / size ? NULL : pvPortMalloc(count * size);
-  return pointer ? __builtin_memset(pointer, 0, count * size) : NULL;
+  return pointer ? memset(pointer, 0, count * size) : NULL;
 }
 
 void vPortFree(void *pointer) {
@@ -98,19 +100,14 @@ void vPortFree(void *pointer) {
   (void)xTaskResumeAll();
 }
 
-static snug_heap_stats get_stats(void) {
-  vTaskSuspendAll();
-  snug_heap_stats stats = snug_heap_get_stats(snug_freertos_heap());
-  (void)xTaskResumeAll();
-  return stats;
-}
+/* As under heap_4, these two only read, take no lock, and give 0 before the heap's first use. */
 
 size_t xPortGetFreeHeapSize(void) {
-  return get_stats().free;
+  return heap ? snug_heap_get_stats(heap).free : 0;
 }
 
 size_t xPortGetMinimumEverFreeHeapSize(void) {
-  return get_stats().least_free;
+  return heap ? snug_heap_get_stats(heap).least_free : 0;
 }
 
 void xPortResetHeapMinimumEverFreeHeapSize(void) {
@@ -132,7 +129,7 @@ static bool count_free_block(void *context, const snug_block *block) {
 
 void vPortGetHeapStats(HeapStats_t *result) {
   vTaskSuspendAll();
-  snug_heap_stats stats = get_stats();
+  snug_heap_stats stats = snug_heap_get_stats(snug_freertos_heap());
   *result = (HeapStats_t){.xAvailableHeapSpaceInBytes = stats.free,
                           .xMinimumEverFreeBytesRemaining = stats.least_free,
                           .xNumberOfSuccessfulAllocations = stats.allocations,

@@ -134,6 +134,7 @@ static SNUG_HOT void heap_zero(void *base, uint32_t from, uint32_t to) {
 /* Makes an empty segment in `size` bytes at `memory`, which needs no padding. The
  * counts and the strategy's state are all zeros. Returns NULL if no block would fit. */
 static SNUG_HOT snug_heap *heap_lay_out(void *memory, uint32_t size, uint32_t first, uint32_t mask,
+                                        const snug_heap_config *config,
                                         const struct heap_calls *calls) {
   if (size <= first + (mask | (MIN_BLOCK - 1)))
     return NULL;
@@ -144,6 +145,7 @@ static SNUG_HOT snug_heap *heap_lay_out(void *memory, uint32_t size, uint32_t fi
   heap->segment.top = first;
   heap->segment.end = size;
   heap->segment.mask = mask;
+  heap->config = config;
   heap->calls = calls;
   return heap;
 }

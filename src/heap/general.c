@@ -37,7 +37,7 @@ static void *allocate_in(snug_heap *heap, size_t size, uint32_t alignment) {
     return NULL;
   void *pointer = segment_at(&heap->segment, offset);
   size_t usable = 0;
-  if (RED_ZONE && !policy->usable(&heap->segment, offset, &usable))
+  if (RED_ZONE > 0 && !policy->usable(&heap->segment, offset, &usable))
     annotate_allocated(&heap->segment, pointer, size, usable);
   return pointer;
 }
@@ -121,7 +121,7 @@ void snug_general_free(snug_heap *heap, void *pointer) {
 /* Resizes a block without taking a new one, or returns NULL. */
 static void *resize(struct live live, size_t size, size_t alignment) {
   /* Under annotations a block always moves, which exposes stale pointers to it. */
-  if (RED_ZONE || strategy_has(live.owner, SNUG_REALLOC_BY_COPY))
+  if (RED_ZONE > 0 || strategy_has(live.owner, SNUG_REALLOC_BY_COPY))
     return NULL;
   /* A slide would lose a larger alignment, and would leave a copy of the contents behind. */
   bool may_slide =

@@ -47,10 +47,9 @@ static snug_heap *segments_make(const snug_heap_config *config, const struct hea
   for (uint32_t end;; memory += end, size -= end) {
     end = size < max_segment ? (uint32_t)size : max_segment;
     snug_heap *heap =
-        heap_lay_out(memory, end, region_first_block(config, grows ? 0 : end), mask, calls);
+        heap_lay_out(memory, end, region_first_block(config, grows ? 0 : end), mask, config, calls);
     if (!heap)
       return first;
-    heap->config = config;
     heap->next = rest;
     heap->sourced = heap->grows = grows;
     segment_start(&heap->segment);

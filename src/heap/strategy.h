@@ -72,6 +72,21 @@ static inline uint32_t strategy_usable(const struct segment *segment, uint32_t s
   return size - TAG_BYTES - (strategy_has(segment, SNUG_FOOTERS_ALWAYS) ? TAG_BYTES : 0);
 }
 
+/* Counts a new block with a tag, and returns it. 0 is none. */
+static SNUG_HOT uint32_t tagged_count_new(struct segment *segment, uint32_t block) {
+  if (block)
+    heap_count_alloc(heap_of(segment), block_size(segment, block));
+  return block;
+}
+
+/* The same for a block that had `before` bytes. */
+static SNUG_HOT uint32_t tagged_count_resized(struct segment *segment, uint32_t block,
+                                              uint32_t before) {
+  if (block)
+    heap_count_resize(heap_of(segment), before, block_size(segment, block));
+  return block;
+}
+
 /* The `usable` of a policy under which every block has a tag. */
 static inline int tagged_usable(const struct segment *segment, size_t offset, size_t *usable) {
   int misuse = block_misuse(segment, offset);

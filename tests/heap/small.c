@@ -56,13 +56,15 @@ TEST(a_region_is_no_larger_than_its_tags_can_span) {
   assert_non_null(snug_heap_malloc(snug_heap_init(memory, 1 << 16, NULL), 65000));
 }
 
-TEST(a_plain_heap_takes_further_regions) {
+TEST(a_plain_heap_takes_further_regions_at_its_own_alignment) {
   static uint64_t first[128], second[1024];
-  rig.heap = snug_heap_init(first, sizeof first, NULL);
+  static const snug_heap_config config = {.alignment = 4};
+  rig.heap = snug_heap_init(first, sizeof first, &config);
   void *block = snug_heap_malloc(rig.heap, 100);
   assert_null(snug_heap_realloc(rig.heap, block, 4000));
   assert_true(snug_heap_add_region(rig.heap, second, sizeof second));
   block = snug_heap_realloc(rig.heap, block, 4000);
+  assert_int_equal(picture_block(block).size, 4004);
   assert_in_range((uintptr_t)block - (uintptr_t)second, 0, sizeof second);
   snug_heap_free(rig.heap, block);
   assert_int_equal(snug_heap_get_stats(rig.heap).used, 0);
@@ -116,7 +118,7 @@ int main(void) {
       cmocka_unit_test(the_lists_are_in_order_of_size),
       cmocka_unit_test(a_search_passes_only_a_few_blocks_that_are_too_small),
       cmocka_unit_test(a_region_is_no_larger_than_its_tags_can_span),
-      cmocka_unit_test(a_plain_heap_takes_further_regions),
+      cmocka_unit_test(a_plain_heap_takes_further_regions_at_its_own_alignment),
       cmocka_unit_test(the_checker_sees_faults_in_the_bins),
       cmocka_unit_test(an_assertion_stops_at_a_link_that_was_overwritten),
   };

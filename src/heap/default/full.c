@@ -73,9 +73,7 @@ static SNUG_HOT uint32_t tagged_resize(struct segment *segment, uint32_t block, 
                                        bool may_slide) {
   uint32_t before = block_size(segment, block);
   block = growers_resize(segment, block, engine_size_for(segment, bytes), may_slide);
-  if (block)
-    heap_count_resize(heap_of(segment), before, block_size(segment, block));
-  return block;
+  return tagged_count_resized(segment, block, before);
 }
 
 static uint32_t full_resize(struct segment *segment, uint32_t offset, size_t bytes,

@@ -6,19 +6,23 @@
  *   | grower | gap ...  <- new blocks | grower ->        | top
  *
  * A new block is cut from a gap's far end. The grower above does not slide down into the gap,
- * and moves up when the gap runs short. A gap is an ordinary free block, so it is never the
- * reason that a request fails. */
+ * and moves up when the gap runs short. A gap is an ordinary free block, which any request
+ * may use. */
 #ifndef SNUG_DEFAULT_GROWERS_H
 #define SNUG_DEFAULT_GROWERS_H
 
 #include "tagged.h"
 
-/* Each is the divisor of a grower's size. */
+/* These are fractions of a block's size: 16 stands for 1/16. */
 enum {
-  GROWER_STEP = 16, /* a block that grows by less is a grower; a larger step would outrun the gap */
-  SHORT_GAP = 16,   /* a gap that is less is widened */
-  GAP_GAIN = 8,     /* by this much. Less: a fuller heap, for more copying. */
-  WIDE_GAP = 2      /* a gap that is more is worth sliding into */
+  /* A block is a grower if realloc adds less than this. A larger step would outrun the gap. */
+  GROWER_STEP = 16,
+  /* A gap under SHORT_GAP is widened by GAP_GAIN. A smaller gain makes a fuller heap, but the
+   * grower is copied more often. */
+  SHORT_GAP = 16,
+  GAP_GAIN = 8,
+  /* A gap over this is more than the grower below needs, so the one above may slide into it. */
+  WIDE_GAP = 2
 };
 
 static SNUG_HOT bool is_grower_end(const struct segment *segment, uint32_t offset) {
@@ -70,8 +74,7 @@ static inline uint32_t gap_below(const struct segment *segment, uint32_t block) 
   return gap;
 }
 
-/* Grows a block to `size` and moves it up, to widen the gap below. Returns 0 if there is no room.
- */
+/* Grows a block to `size` and moves it up, to widen the gap below; or returns 0. */
 static inline uint32_t gap_widen(struct segment *segment, uint32_t block, uint32_t size) {
   uint32_t have = block_size(segment, block);
   uint32_t gain = segment_round(segment, size / GAP_GAIN + MIN_BLOCK);
@@ -81,8 +84,8 @@ static inline uint32_t gap_widen(struct segment *segment, uint32_t block, uint32
   return engine_drop_front(segment, block, gain);
 }
 
-/* Puts a grower first on the list, and grows it if the gap below decides how. Otherwise returns 0.
- */
+/* Puts a grower first on the list. If there is a narrow gap below it, grows it in a way that
+ * keeps the gap, and returns where it is now. Otherwise returns 0, and leaves it to the engine. */
 static SNUG_APART uint32_t grower_take_turn(struct segment *segment, uint32_t block,
                                             uint32_t size) {
   uint32_t *ends = full_of(segment)->grower_ends, end = block + block_size(segment, block);

@@ -10,8 +10,8 @@ enum {
   /* A class gets slabs after this many tagged blocks, and one more for every 16 bytes
    * of its size. Sooner is faster; later leaves fewer slabs half empty. */
   BASE_DEMAND = 8,
-  /* For its first slab, a class must also have had one in RARE of all the requests, or 255
-   * of them. Where blocks are aligned to 16 or more, a tag costs more and less is asked. */
+  /* For its first slab, a class must also have had one in RARE of all the heap's requests, or
+   * 255 of them. Where blocks are aligned to 16 or more a tag wastes more, so the bar is lower. */
   RARE = 16,
   RARE_IF_WIDE = 64,
   SLAB_STEP = 128 /* each slab of a class is this much larger than the last */
@@ -139,8 +139,8 @@ static SNUG_HOT void slot_release(struct segment *segment, struct slot slot, uin
   uint64_t was_free = slab->free;
   bool emptied = !(~(was_free | bit) << slab->missing);
   slab->free = was_free | bit;
-  /* A slab that was full goes to the front of its list. The `previous` of slab 0,
-   * which is none, is the segment's sink. */
+  /* A slab that was full goes to the front of its list. If that list is empty, `first`
+   * is 0, and the write to its `previous` lands in the segment's sink. */
   size_t first = class->partial;
   slab->next = (uint32_t)if_below(was_free, 1, first, slab->next);
   class->partial = (uint32_t)if_below(was_free, 1, slot.name, first);

@@ -1,7 +1,7 @@
 /* The small form of the default strategy: the engine over small_bins.h, and nothing else.
  *
  * A plain heap is one buffer with no lock, hook or source. Its init, malloc, free and realloc
- * are all in this file and refer to no table, so they are all that such a program links. */
+ * are all in this file and do not go through the policy, so such a program links nothing else. */
 #include "default.h"
 
 #if SNUG_SMALL
@@ -39,11 +39,8 @@ static uint32_t small_state_bytes(const snug_heap_config *config, uint32_t fixed
 
 static uint32_t small_alloc(struct segment *segment, size_t bytes, uint32_t alignment) {
   uint32_t size = engine_size_for(segment, bytes);
-  uint32_t block =
-      alignment ? engine_alloc_aligned(segment, size, alignment) : engine_alloc(segment, size);
-  if (block)
-    heap_count_alloc(heap_of(segment), block_size(segment, block));
-  return block;
+  return tagged_count_new(segment, alignment ? engine_alloc_aligned(segment, size, alignment)
+                                             : engine_alloc(segment, size));
 }
 
 static void small_release(struct segment *segment, uint32_t block) {
@@ -55,9 +52,7 @@ static uint32_t small_resize(struct segment *segment, uint32_t block, size_t byt
                              bool may_slide) {
   uint32_t before = block_size(segment, block);
   block = engine_resize(segment, block, engine_size_for(segment, bytes), may_slide);
-  if (block)
-    heap_count_resize(heap_of(segment), before, block_size(segment, block));
-  return block;
+  return tagged_count_resized(segment, block, before);
 }
 
 static size_t small_largest(const struct segment *segment) {
@@ -169,7 +164,8 @@ SNUG_FLAT snug_heap *snug_init_plain(void *buffer, size_t size, const snug_heap_
   if (!buffer || size - padding > max_segment)
     return NULL;
   return heap_lay_out((char *)buffer + padding, (uint32_t)(size - padding),
-                      heap_first_block(sizeof(struct small_bins), mask), mask, &plain_calls);
+                      heap_first_block(sizeof(struct small_bins), mask), mask, config,
+                      &plain_calls);
 }
 
 /* A guarded heap is a plain one with a lock, a handler for misuse, or both. */
@@ -196,10 +192,8 @@ snug_heap *snug_init_guarded(void *buffer, size_t size, const snug_heap_config *
   static const struct heap_calls guarded_calls = {
       .alloc = guarded_malloc, .release = guarded_free, .report = guarded_report};
   snug_heap *heap = snug_init_plain(buffer, size, config);
-  if (heap) {
-    heap->config = config;
+  if (heap)
     heap->calls = &guarded_calls;
-  }
   return heap;
 }
 #endif

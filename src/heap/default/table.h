@@ -55,7 +55,7 @@ static inline struct table_shape table_shape(const snug_heap_config *config, uin
 static inline struct table_shape builtin_shape(const snug_heap_config *config,
                                                uint32_t fixed_size) {
   struct table_shape one_list = {0, 1, 7}; /* there are fewer than 2^7 bins */
-  return !fixed_size ? one_list : table_shape(config, fixed_size ? fixed_size : UINT32_MAX);
+  return fixed_size ? table_shape(config, fixed_size) : one_list;
 }
 
 /* Where in the table the heads are. */

@@ -33,7 +33,7 @@ static SNUG_HOT bool engine_extend(struct segment *segment, uint32_t missing) {
 }
 
 static SNUG_HOT bool engine_has(const struct segment *segment, enum snug_setting setting) {
-  return strategy_has(segment, setting);
+  return heap_of(segment)->config->settings & (unsigned)setting;
 }
 
 uint32_t snug_classic_state_bytes(const snug_heap_config *config, uint32_t fixed_size) {
@@ -56,11 +56,8 @@ bool snug_classic_reserve(struct segment *segment, uint32_t size) {
 
 static uint32_t classic_alloc(struct segment *segment, size_t bytes, uint32_t alignment) {
   uint32_t size = engine_size_for(segment, bytes);
-  uint32_t block =
-      alignment ? engine_alloc_aligned(segment, size, alignment) : engine_alloc(segment, size);
-  if (block)
-    heap_count_alloc(heap_of(segment), block_size(segment, block));
-  return block;
+  return tagged_count_new(segment, alignment ? engine_alloc_aligned(segment, size, alignment)
+                                             : engine_alloc(segment, size));
 }
 
 /* The index is not told of what joins the top, or a used block. */
@@ -79,11 +76,9 @@ static uint32_t classic_resize(struct segment *segment, uint32_t block, size_t b
                                bool may_slide) {
   uint32_t before = block_size(segment, block);
   block = engine_resize(segment, block, engine_size_for(segment, bytes), may_slide);
-  if (block) {
-    heap_count_resize(heap_of(segment), before, block_size(segment, block));
+  if (block)
     note_reshaped(segment, block);
-  }
-  return block;
+  return tagged_count_resized(segment, block, before);
 }
 
 /* Free blocks that touch count as one, since a search that fails merges them. */
