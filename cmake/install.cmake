@@ -37,5 +37,6 @@ install(FILES LICENSE RENAME copyright DESTINATION ${doc_dir})
 if(PROJECT_IS_TOP_LEVEL)
   file(GLOB pages CONFIGURE_DEPENDS *.md LICENSE)
   install(FILES ${pages} DESTINATION ${doc_dir})
-  install(DIRECTORY docs examples ports DESTINATION ${doc_dir} PATTERN CMakeLists.txt EXCLUDE)
+  install(DIRECTORY docs examples ports DESTINATION ${doc_dir} PATTERN CMakeLists.txt EXCLUDE
+          PATTERN .clang-tidy EXCLUDE)
 endif()

@@ -36,7 +36,7 @@ snug_heap *snug_libc_heap(void) {
 }
 
 /* The names by which the libraries' own functions allocate. */
-#define ALIAS(name, function) __typeof__(function) name __attribute__((alias(#function)))
+#define ALIAS(name, function) __typeof__(function)(name) __attribute__((alias(#function)))
 
 ALIAS(__libc_malloc, malloc);
 ALIAS(__libc_calloc, calloc);
