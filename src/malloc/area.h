@@ -23,7 +23,7 @@ enum {
   BIN_CANDIDATES = 4 /* more: a closer fit, for more cache misses */
 };
 
-#include "../heap/fit/bins.h"
+#include "../heap/default/bins.h"
 
 enum {
   ALIGNMENT = 16,

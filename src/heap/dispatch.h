@@ -1,0 +1,20 @@
+/* Which methods serve a heap: those that its configuration names, or else the default's. */
+#ifndef SNUG_DISPATCH_H
+#define SNUG_DISPATCH_H
+
+#include "default/default.h"
+
+static inline const struct policy *policy_for(const snug_heap_config *config) {
+  return config && config->strategy ? config->strategy->policy : &snug_default_policy;
+}
+
+/* The alignment of a heap's blocks, less one. */
+static inline uint32_t mask_for(const snug_heap_config *config) {
+  return alignment_mask(config ? config->alignment : 0) | (policy_for(config)->least_alignment - 1);
+}
+
+static inline const snug_strategy *strategy_for(const snug_heap_config *config) {
+  return config && config->strategy ? config->strategy : &snug_default_strategy;
+}
+
+#endif
