@@ -12,7 +12,7 @@
 #include "lab/check/explain.h"
 #include "lab/check/reproducer.h"
 #include "lab/check/search.h"
-#include "lab/check/waste_report.h"
+#include "lab/coach/coach.h"
 #include "lab/solution/simplify.h"
 #include "lab/solution/verdict.h"
 
@@ -26,7 +26,7 @@ static const GOptionEntry options[] = {
 static void print_remarks(const search_result *result) {
   for (unsigned i = 0; i < result->remarks->len; i++) {
     putchar('\n');
-    explain_aside("remark", result->remarks->pdata[i]);
+    explain_aside(stdout, "remark", result->remarks->pdata[i]);
   }
 }
 
@@ -34,20 +34,26 @@ static int report(const search_result *result, search_plan plan, output *named) 
   const solution *subject = plan.subject;
   if (result->obstacle)
     return verdict_report_not_run(result->obstacle, subject);
-  if (result->found && uses_gdb)
-    return debugger_start(result->found);
+  const finding *first = search_has_fault(result) ? result->findings->pdata[0] : NULL;
+  if (first && uses_gdb)
+    return debugger_start(first);
   text_print_padded(stdout, subject->path, 0);
-  printf(" under the %s rules, as a %u-bit program\n\n", subject->rules->name, subject->bits);
-  if (result->found) {
-    explain(result->found);
-    reproducer_save(result->found, named, output_flags());
+  printf(" under the %s rules%s, as a %u-bit program\n\n", subject->rules->name,
+         subject->course->has_config ? " with config.h" : "", subject->bits);
+  if (first) {
+    if (plan.workloads_first && result->passes->len == plan.workloads->len)
+      puts("As it is scored, it passes every trace. A closer look, or other calls, show this:\n");
+    explain(stdout, result->findings);
+    reproducer_save(first, named, output_flags());
     return STATUS_FAULT;
   }
-  printf("%sNo fault found%s in %u %s and %u corner cases and random traces.\n",
+  printf("%sNo fault found%s in %u %s and %u corner cases and random traces.\n%s",
          style(stdout, STYLE_GREEN), style(stdout, STYLE_PLAIN), plan.workloads->len,
-         plan.workloads->len == 1 ? "trace" : "traces", plan.cases->len);
+         plan.workloads->len == 1 ? "trace" : "traces", plan.cases->len,
+         result->findings->len ? "\n" : "");
+  explain(stdout, result->findings);
   print_remarks(result);
-  waste_print(result->passes);
+  coach_print(plan.subject, result->passes);
   return STATUS_OK;
 }
 
@@ -58,7 +64,7 @@ static int run(char **operands) {
     return fail("%s", error->message);
   g_autoptr(output) named = output_path ? output_open(output_path, output_flags()) : NULL;
   g_autoptr(GPtrArray) workloads =
-      named || !output_path ? mdriver_traces(operands + 1, subject->rules) : NULL;
+      named || !output_path ? mdriver_traces(operands + 1, subject->course, true) : NULL;
   if (!workloads)
     return STATUS_USAGE;
   simplify_traces(workloads, subject->rules);
@@ -69,10 +75,10 @@ static int run(char **operands) {
     g_ptr_array_set_size(cases, 0);
   search_plan plan = {.subject = subject,
                       .workloads = workloads,
-                      .workloads_first = has_traces,
+                      .workloads_first = !mdriver_uses_bundled(),
                       .cases = cases,
                       .shrinks = !is_exact};
-  g_autoptr(search_result) result = search_for_fault(plan);
+  g_autoptr(search_result) result = search_for_faults(plan);
   return report(result, plan, named);
 }
 
@@ -80,15 +86,16 @@ const command check_command = {
     .name = "check",
     .operands = "MM.C [TRACE|DIR]...",
     .summary = "Find and explain the bug in a malloc lab solution",
-    .details = "Runs corner cases, random traces, and your traces or the bundled ones. For a\n"
-               "fault, writes a short trace that shows it to mm-fault.rep, or to the file of -o.\n"
-               "For a sound solution, says where it loses utilization.\n\n"
-               "Examples:\n"
-               "  snug check mm.c\n"
-               "  snug check mm.c traces/binary-bal.rep\n"
-               "  snug check --gdb mm.c mm-fault.rep\n",
+    .details =
+        "Runs corner cases, random traces, and your traces, ./traces or the bundled ones. For a\n"
+        "fault, writes a short trace that shows it to mm-fault.rep, or to the file of -o.\n"
+        "For a sound solution, says where it loses points, and what to try next.\n\n"
+        "Examples:\n"
+        "  snug check mm.c\n"
+        "  snug check mm.c traces/binary-bal.rep\n"
+        "  snug check --gdb mm.c mm-fault.rep\n",
     .options = {options, seed_options, mdriver_trace_options, output_options, rules_options,
-                heap_limit_options, solution_options},
+                reference_options, heap_limit_options, solution_options},
     .min_operands = 1,
     .run = run,
 };

@@ -18,7 +18,7 @@ static bool score_strategies(GPtrArray *cards, const GArray *choices, const GPtr
                              const lab_rules *rules) {
   for (unsigned i = 0; i < choices->len; i++) {
     strategy_choice choice = g_array_index(choices, strategy_choice, i);
-    scorecard *card = strategy_score(choice, traces, rules, &lab_options);
+    scorecard *card = strategy_score(choice, traces, rules, &lab_options, TIMING_BUDGET_SECONDS);
     if (!card)
       return false;
     if (choice.config.settings)
@@ -81,7 +81,7 @@ static int score_solution(char **operands, const GArray *choices) {
   g_autoptr(solution) subject = solution_open(mm_option, &lab_options, &error);
   if (!subject)
     return fail("%s", error->message);
-  g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->rules);
+  g_autoptr(GPtrArray) traces = mdriver_traces(operands, subject->course, true);
   if (!traces)
     return STATUS_USAGE;
   simplify_traces(traces, subject->rules);
@@ -110,8 +110,9 @@ static int run(char **operands) {
     return STATUS_USAGE;
   if (mm_option)
     return score_solution(operands, strategies_requested() ? choices : NULL);
-  g_autoptr(GPtrArray) traces =
-      mdriver_traces(operands, lab_options.rules ? lab_options.rules : &rules_table[RULES_CLASSIC]);
+  g_autoptr(course) stock =
+      course_new(NULL, lab_options.rules ? lab_options.rules : &rules_table[RULES_CLASSIC], true);
+  g_autoptr(GPtrArray) traces = mdriver_traces(operands, stock, false);
   return traces ? score(NULL, choices, traces, traces_rules(traces, lab_options.rules))
                 : STATUS_USAGE;
 }

@@ -60,6 +60,11 @@ static bool is_input(const struct stat *file) {
   return false;
 }
 
+bool output_is_input(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && is_input(&status);
+}
+
 static bool may_replace(const output *self) {
   struct stat status;
   if (stat(self->path, &status) != 0 || !S_ISREG(status.st_mode))

@@ -23,6 +23,9 @@ typedef struct output {
  * by any path, even with OUTPUT_FORCE. */
 void output_protect(const char *input);
 
+/* Whether the file is one of those. */
+bool output_is_input(const char *path);
+
 /* A `path` of NULL or "-" is standard output, and one that ends in ".gz" is compressed. On failure,
  * prints why and returns NULL. */
 output *output_open(const char *path, unsigned flags);

@@ -26,6 +26,13 @@ static struct {
   intptr_t refused;
 } heap;
 
+/* What mem_sbrk has added to the process's break, and where it left that. */
+static struct {
+  int is_on;
+  intptr_t bytes;
+  char *end;
+} charge;
+
 /* The region heap's addresses have 32 bits, so no block is aligned to more than this. */
 #define MAX_START_ALIGNMENT ((size_t)1 << 31)
 
@@ -91,18 +98,41 @@ void mem_deinit(void) {
   memset(&heap, 0, sizeof heap);
 }
 
+/* If malloc has moved the break since, the bytes below its own stay where they are. */
+static void refund_growth(void) {
+  if (charge.bytes && sbrk(0) == charge.end)
+    sbrk(-charge.bytes);
+  charge.bytes = 0;
+}
+
+static void charge_growth(intptr_t increment) {
+  char *start = sbrk(increment);
+  if (start == (void *)-1)
+    return;
+  charge.bytes = (start == charge.end ? charge.bytes : 0) + increment;
+  charge.end = start + increment;
+}
+
+void memlib_charge_growth(int is_charged) {
+  refund_growth();
+  charge.is_on = is_charged;
+}
+
 void *mem_sbrk(mem_increment increment) {
   if (increment < 0 || (size_t)increment > heap.limit - heap.size) {
     heap.refused = increment;
     errno = ENOMEM;
     return (void *)-1;
   }
+  if (charge.is_on)
+    charge_growth(increment);
   char *old_end = heap.start + heap.size;
   heap.size += (size_t)increment;
   return old_end;
 }
 
 void mem_reset_brk(void) {
+  refund_growth();
   heap.size = 0;
   heap.refused = 0;
 }

@@ -49,6 +49,10 @@ int memlib_open_at(uintptr_t address, size_t limit);
 
 size_t memlib_limit(void);
 
+/* Whether mem_sbrk also moves the process's own break, as that of the later drivers does. The
+ * system call is much of what they time. For a process with one thread. */
+void memlib_charge_growth(int is_charged);
+
 /* The last increment that mem_sbrk refused since the heap was emptied, or 0. */
 intptr_t memlib_refused(void);
 

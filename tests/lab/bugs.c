@@ -18,13 +18,14 @@ typedef struct bug {
 #define HEADER "  AT(block - TAG) = (tag)size | (tag)used;\n"
 #define FOOTER "  AT(after(block) - 2 * TAG) = (tag)size | (tag)used;\n"
 #define COPY "memcpy(moved, block, size < kept ? size : kept);"
-#define NEVER_REUSED "*fault: the heap ran out, because freed memory is never reused*"
+#define NEVER_REUSED "*the heap ran out, although it had room*"
+#define FIRST_IN(function) "*first:\n  1. mm.c:* in " function " *\n  2. *Found in*"
 #define LEFT_OVER "*fault: state is left over from the last mm_init*"
 #define CUT "*fault: a pointer was cut to 4 bytes*"
 
 static const bug bugs[] = {
     {"a rover inside a merged block", "implicit", "    rover = block;", ";",
-     "*`rover` points inside block*", FALSE},
+     "*`rover` points to*now*inside*" FIRST_IN("merge"), FALSE},
     {"a rover on a block that has left the list", "explicit", "rover = next_of(block);", ";", "*",
      FALSE},
     {"a search that does not wrap around", "implicit", "rover = first_block; rover < began;",
@@ -38,7 +39,7 @@ static const bug bugs[] = {
     {"a remainder of nothing", "implicit", "rest >= MIN_BLOCK", "1", "*", FALSE},
     {"a block unlinked twice", LISTS, "index_remove(next);",
      "index_remove(next); index_remove(next);", "*", FALSE},
-    {"a merged block not unlinked", LISTS, "index_remove(next);", "", "*", FALSE},
+    {"a merged block not unlinked", LISTS, "index_remove(next);", "", FIRST_IN("merge"), FALSE},
     {"an allocated block not unlinked", LISTS, "  index_remove(block);\n  size_t rest",
      "  size_t rest", "*", FALSE},
     {"a list that loops", LISTS, "(uintptr_t)*head;", "(uintptr_t)(*head ? *head : block);", "*",
@@ -67,8 +68,7 @@ static const bug bugs[] = {
     {"links in 4 bytes", LISTS, "typedef char *link_word;", "typedef unsigned link_word;", CUT,
      FALSE},
     {"a rover in 4 bytes", "implicit", "char *began = rover;",
-     "char *began = rover = (char *)(uintptr_t)(unsigned)(uintptr_t)rover;", CUT "--bits 32*",
-     FALSE},
+     "char *began = rover = (char *)(uintptr_t)(unsigned)(uintptr_t)rover;", CUT, FALSE},
     {"an argument without parentheses", ALL, "(*(tag *)(address))",
      "(*(tag *)(void *)((tag *)address))", "*", FALSE},
     {"a macro without parentheses", ALL, "#define TAG sizeof(tag)",
@@ -97,6 +97,27 @@ static const bug bugs[] = {
      "*fault: calloc did not clear*snug's own format*", FALSE},
     {"no test for NULL in free", LISTS, "  if (block)\n    merge", "  merge",
      "*fault: it crashed*mm_free(NULL)*", FALSE},
+    {"a search that ignores the size", LISTS, "if (size_of(block) >= size)", "if (size_of(block))",
+     "*cause: *it chooses the block*" FIRST_IN("list_search"), TRUE},
+    {"a block that is merged into and stays listed", LISTS, "    index_remove(block);\n    size +=",
+     "    size +=", "*cause: *without being*" FIRST_IN("merge"), TRUE},
+    {"a remainder that is put on no list", "explicit", "    index_add(after(block));", "",
+     FIRST_IN("mm_malloc"), FALSE},
+    {"a prologue that is never written", "implicit", "  AT(base) = 1;", "",
+     "*first:\n  1. mm.c:* in mm_init*", FALSE},
+    {"a search whose result has no first value", "explicit",
+     "  for (char *block = from; block != until; block = next_of(block))\n    if (size_of(block) "
+     ">= size)\n      return block;\n  return NULL;",
+     "  char *best;\n  for (char *block = from; block != until; block = next_of(block))\n    if "
+     "(size_of(block) >= size)\n      best = block;\n  return best;",
+     "*in list_search may use a variable that has no value*", FALSE},
+    {"realloc reads the old size from the wrong place", "implicit", "size_of(block) - 2 * TAG;",
+     "AT((char *)block - 2 * TAG) / 2;",
+     "*first:\n  1. mm.c:* in mm_realloc *\n         size_t kept =*", TRUE},
+    {"a constant without parentheses", "implicit",
+     "#define ROUND_UP(size) (((size) + 2 * TAG - 1) / (2 * TAG) * (2 * TAG))",
+     "#define PAIR TAG * 2\n#define ROUND_UP(size) (((size) + PAIR - 1) / PAIR * PAIR)",
+     "*1. mm.c:* has no parentheses*#define PAIR*", FALSE},
     {"a checker that objects", "segregated", "  return true;", "  return mem_heapsize() < 1000;",
      "*fault: its own mm_checkheap complained*", FALSE},
 };
@@ -106,12 +127,14 @@ typedef struct planting {
   char *layout;
 } planting;
 
-/* Whatever the bug, the report has an operation and a line, and the trace is short. */
-static const char demands[] = "snug check mm.c >report || test $? = 1\n"
-                              "cat report\n"
-                              "grep -qE '^(In|After) (operation [0-9]+|mm_init)' report\n"
-                              "grep -qE ' at mm.c:[0-9]+ in |^After ' report\n"
-                              "test $(grep -c '^[afrc] ' mm-fault.rep) -le 20\n";
+/* Whatever the bug, the report has a line, and the trace is short. The Makefile keeps the build at
+ * 64 bits. Waste gets advice, and no trace is saved for it. */
+static const char demands[] =
+    "echo 'CFLAGS = -O2' >Makefile; snug check mm.c >report || test $? = 1\n"
+    "cat report\n"
+    "grep -qE '^  1. mm.c:[0-9]+ ' report\n"
+    "grep -q '^advice: the heap ran out' report ||\n"
+    "  test $(grep -c '^[afrc] ' mm-fault.rep) -le 20\n";
 
 static void is_found(void **state) {
   const planting *each = *state;

@@ -19,16 +19,59 @@ TEST(the_example_is_explained_and_no_file_is_overwritten) {
   assert_shell("echo mine >mm-fault.rep; cp \"$SOURCE/examples/lab/mm.c\" .\n"
                "snug check --bits 64 mm.c || echo status $?; cat mm-fault.rep mm-fault-2.rep",
                0,
-               "*fault: it crashed*from mm.c:* in find_fit*block 1*hint: The link at*"
+               "*fault: it crashed*now*inside the block*1. mm.c:* in coalesce*by its own "
+               "tags*free_list -> 0x8*"
                "snug check --gdb mm.c mm-fault-2.rep\nstatus 1\nmine\n*\na 0 *",
                "");
   assert_planted("explicit", NULL, NULL, "snug check -o short.rep mm.c", 2, "", "*--force*");
+}
+
+TEST(force_does_not_overwrite_the_trace_that_is_read) {
+  assert_planted("implicit", "size_of(block) - 2 * TAG;", "size_of(block) - 4 * TAG;",
+                 "cp short.rep mm-fault.rep; snug check --force --bits 64 mm.c mm-fault.rep || cmp "
+                 "short.rep mm-fault.rep",
+                 0, "*The trace is in mm-fault-2.rep*", "");
+}
+
+TEST(a_harmless_overrun_comes_after_a_fatal_bug) {
+  assert_planted("explicit", "    index_remove(next);\n", "",
+                 "sed -i 's/^  index_reset();/&\\n  base[2 * TAG] = 0;/' mm.c; snug check mm.c", 1,
+                 "*fault: *1. mm.c:* in merge*Also*fault: it wrote past the end of the heap*1. "
+                 "mm.c:* in start*",
+                 "");
+}
+
+TEST(waste_is_advice_unless_the_courses_traces_fail) {
+  assert_planted("implicit", "rest >= MIN_BLOCK", "0",
+                 "mkdir traces; cp short.rep traces; snug check --bits 64 mm.c\n"
+                 "snug check --bits 64 --heap-limit 1000 mm.c",
+                 1,
+                 "*No fault found in 1 trace*advice: the heap ran out*not split off*About * points*"
+                 "fault: the heap ran out*Found in traces/short.rep*",
+                 "");
+}
+
+/* Thousands of live blocks, none of which fits: every search goes through the heap. */
+TEST(a_working_solution_is_told_what_to_try_next) {
+  assert_planted("implicit", "  char *began = rover;", "  char *began = rover = first_block;",
+                 "{ seq -f 'a %g 12' 0 2999; seq -f 'r 0 %g' 100 100 3000; } >long.rep\n"
+                 "echo '#define AVG_LIBC_THRUPUT 1E15' >config.h\n"
+                 "snug check --bits 64 mm.c long.rep",
+                 0,
+                 "*and 40 to speed*Leave the footer off*strategies.md#settings*"
+                 "this loop visits ??? blocks for each request:\n    at mm.c:* in index_find*"
+                 "1 byte takes 16*has a footer*grows by 512*realloc copies*",
+                 "");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_solution_gets_remarks_and_its_waste),
       cmocka_unit_test(the_example_is_explained_and_no_file_is_overwritten),
+      cmocka_unit_test(force_does_not_overwrite_the_trace_that_is_read),
+      cmocka_unit_test(a_harmless_overrun_comes_after_a_fatal_bug),
+      cmocka_unit_test(waste_is_advice_unless_the_courses_traces_fail),
+      cmocka_unit_test(a_working_solution_is_told_what_to_try_next),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,18 +39,21 @@ TEST(loops_floods_sleeps_and_greed_are_stopped) {
                  "*flooded its output*");
   assert_planted("explicit", IN_FREE, "for (;;) sleep(9);\n" IN_FREE, run, 1, "*",
                  "*stopped after 3 s*");
+  assert_planted("explicit", IN_FREE, "for (alarm(0);;) sleep(9);\n" IN_FREE, run, 1, "*",
+                 "*stopped after 3 s*");
   assert_planted("explicit", IN_FREE, "if (sbrk(1L << 33) == (void *)-1) _exit(7);\n" IN_FREE, run,
                  1, "*", "*called exit(7)*");
 }
 
 TEST(an_interrupt_leaves_no_file_and_no_process) {
-  assert_planted("explicit", IN_FREE,
-                 "fprintf(fopen(\"started\", \"w\"), \"%d\", getpid());\nfflush(NULL);\nfor (;;) "
-                 "pause();\n" IN_FREE,
-                 "mkdir tmp; set -m; TMPDIR=$PWD/tmp snug score --mm mm.c short.rep &\n"
-                 "until test -s tmp/*/started; do sleep 0.1; done; runner=$(cat tmp/*/started)\n"
-                 "kill -INT $!; wait $! || echo $?; ls tmp; test ! -e /proc/$runner",
-                 0, "130\n", "*interrupted*");
+  assert_planted(
+      "explicit", IN_FREE,
+      "fprintf(fopen(\"started\", \"w\"), \"%d\", getpid());\nfflush(NULL);\nfor (;;) "
+      "pause();\n" IN_FREE,
+      "mkdir tmp; set -m; TMPDIR=$PWD/tmp snug score --mm mm.c short.rep &\n"
+      "until test -s tmp/*/*/started; do sleep 0.1; done; runner=$(cat tmp/*/*/started)\n"
+      "kill -INT $!; wait $! || echo $?; ls tmp; test ! -e /proc/$runner",
+      0, "130\n", "*interrupted*");
 }
 
 TEST(gdb_stops_before_the_write) {
@@ -69,9 +72,11 @@ static void require_32_bit_mode(void) {
 TEST(a_solution_with_4_byte_pointers_gets_its_score) {
   require_32_bit_mode();
   assert_planted("implicit", "char *began = rover;", NARROW_ROVER,
-                 "snug score --mm mm.c short.rep; snug check --bits 32 mm.c short.rep\n"
+                 "snug score --mm mm.c short.rep; snug check mm.c short.rep\n"
                  "echo 'CFLAGS = -O2 -m32' >Makefile; snug check mm.c short.rep",
-                 0, "*= 63/100*as a 32-bit program*No fault*as a 32-bit program*No fault*",
+                 0,
+                 "*= 63/100*as a 32-bit program*No fault*advice: a pointer was cut*as a 32-bit "
+                 "program*No fault*",
                  "*works only with 4-byte pointers*");
 }
 

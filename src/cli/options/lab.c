@@ -3,6 +3,7 @@
 #include "value.h"
 
 #include "io/message.h"
+#include "io/output.h"
 #include "lab/score/points.h"
 
 #include <math.h>
@@ -72,17 +73,38 @@ static gboolean parse_timeout(const char *option, const char *value, void *data,
   return TRUE;
 }
 
+static gboolean parse_handout(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  g_free(lab_options.handout);
+  lab_options.handout = g_strdup(value);
+  return g_file_test(value, G_FILE_TEST_IS_DIR) || option_refuse(error, option, "a folder", value);
+}
+
+static gboolean parse_adapter(const char *option, const char *value, void *data, GError **error) {
+  (void)data;
+  output_protect(value);
+  g_free(lab_options.adapter);
+  lab_options.adapter = g_strdup(value);
+  return g_file_test(value, G_FILE_TEST_IS_REGULAR) ||
+         option_refuse(error, option, "a C file", value);
+}
+
 const GOptionEntry solution_options[] = {
     {"bits", 0, 0, G_OPTION_ARG_CALLBACK, parse_bits, "Compile mm.c only for 32 or for 64 bits",
      "N"},
     {"timeout", 0, 0, G_OPTION_ARG_CALLBACK, parse_timeout,
      "How long mm.c may take for one trace (default: 30)", "SECONDS"},
+    {"handout", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_handout,
+     "The course's config.h, Makefile and headers, if they are not beside mm.c", "DIR"},
+    {"adapter", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_adapter,
+     "C source that gives another course's allocator the lab's interface", "FILE"},
     G_OPTION_ENTRY_NULL,
 };
 
 bool solution_options_agree(void) {
-  if (mm_option || !(lab_options.bits || lab_options.seconds))
+  if (mm_option ||
+      !(lab_options.bits || lab_options.seconds || lab_options.handout || lab_options.adapter))
     return true;
-  fail_usage("--bits and --timeout are for the solution that --mm names");
+  fail_usage("--handout, --adapter, --bits and --timeout are for the solution that --mm names");
   return false;
 }

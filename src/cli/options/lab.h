@@ -12,14 +12,14 @@ extern lab_settings lab_options;
 extern const GOptionEntry rules_options[];      /* --rules */
 extern const GOptionEntry reference_options[];  /* --reference */
 extern const GOptionEntry heap_limit_options[]; /* --heap-limit */
-extern const GOptionEntry solution_options[];   /* --bits and --timeout */
+extern const GOptionEntry solution_options[];   /* --bits, --timeout, --handout and --adapter */
 
 /* --mm, and what it was given; NULL without it. */
 extern const GOptionEntry mm_options[];
 extern char *mm_option;
 
-/* For a subcommand that takes --mm: if --bits or --timeout came without it, prints so and returns
- * false. */
+/* For a subcommand that takes --mm: if one of the solution_options came without it, prints so and
+ * returns false. */
 bool solution_options_agree(void);
 
 #endif

@@ -1,13 +1,14 @@
 #include "mdriver.h"
 
+#include "io/folder.h"
 #include "io/message.h"
-#include "lab/score/default_traces.h"
 #include "lab/score/driver_lines.h"
 #include "trace/load.h"
 
 static char *folder;
 static char **files;
 static gboolean is_verbose, for_autograder, skips_team, runs_libc;
+static bool uses_bundled;
 
 const GOptionEntry mdriver_trace_options[] = {
     {"trace-dir", 't', 0, G_OPTION_ARG_FILENAME, &folder,
@@ -28,25 +29,54 @@ const GOptionEntry mdriver_options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-GPtrArray *mdriver_traces(char **operands, const lab_rules *rules) {
+static bool holds_traces(const char *path) {
+  g_autoptr(GPtrArray) entries = folder_list(path, NULL);
+  for (unsigned i = 0; i < entries->len; i++)
+    if (g_file_test(entries->pdata[i], G_FILE_TEST_IS_REGULAR) &&
+        trace_is_likely(entries->pdata[i]))
+      return true;
+  return false;
+}
+
+/* Where the drivers look. Without such a folder, the bundled traces serve. */
+static void add_nearby(GStrvBuilder *paths, const course *from, bool for_solution) {
+  if (course_add_traces(from, paths, from->trace_folder) ||
+      course_add_traces(from, paths, "traces"))
+    return;
+  if (for_solution && holds_traces("traces"))
+    g_strv_builder_add(paths, "traces");
+}
+
+GPtrArray *mdriver_traces(char **operands, const course *from, bool for_solution) {
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
   g_strv_builder_addv(paths, (const char **)operands);
   if (files) {
     g_strv_builder_addv(paths, (const char **)files);
-  } else if (folder && !default_traces_add(paths, folder, rules)) {
+  } else if (folder && !course_add_traces(from, paths, folder)) {
     fail("%s has none of the %s driver's default traces; without -t, all in a folder are used",
-         folder, rules->name);
+         folder, from->rules.name);
     return NULL;
-  } else if (!folder && !*operands && (is_verbose || skips_team || mdriver_prints_text())) {
-    /* Where the drivers look. Without such a folder, the bundled traces serve. */
-    default_traces_add(paths, "traces", rules);
+  } else if (!folder && !*operands &&
+             (for_solution || is_verbose || skips_team || mdriver_prints_text())) {
+    add_nearby(paths, from, for_solution);
   }
   g_auto(GStrv) all = g_strv_builder_end(paths);
+  uses_bundled = !*all;
   return traces_load(all);
+}
+
+bool mdriver_uses_bundled(void) {
+  return uses_bundled;
 }
 
 bool mdriver_names_traces(void) {
   return folder || files;
+}
+
+char *mdriver_handout(void) {
+  g_autofree char *above = folder ? g_build_filename(folder, "..", NULL) : g_strdup(".");
+  g_autofree char *config = g_build_filename(above, "config.h", NULL);
+  return g_file_test(config, G_FILE_TEST_EXISTS) ? g_steal_pointer(&above) : NULL;
 }
 
 bool mdriver_prints_text(void) {

@@ -218,6 +218,16 @@ GPtrArray *cases_required(const lab_rules *rules, uint32_t seed) {
   return traces;
 }
 
+trace *cases_training(const lab_rules *rules) {
+  g_autoptr(GArray) script = script_new();
+  for (uint32_t id = 0; id < CASES_ROW; id++)
+    allocate(script, id, 2 * SMALL_SIZES + 8 * id);
+  release(script, 1);
+  release(script, 3);
+  resize(script, 2, 3 * SMALL_SIZES);
+  return script_trace(script, "", rules);
+}
+
 GPtrArray *cases_optional(const lab_rules *rules) {
   return corner_cases(rules, false);
 }

@@ -14,12 +14,12 @@ offset_text format_offset(int64_t offset) {
   return result;
 }
 
-static void print_edge(int64_t offset, const char *remark) {
+static void print_edge(FILE *out, int64_t offset, const char *remark) {
   g_autofree char *line = g_strnfill(BOX_WIDTH, '-');
-  printf("  %10s +%s+%s\n", format_offset(offset).text, line, remark);
+  fprintf(out, "  %10s +%s+%s\n", format_offset(offset).text, line, remark);
 }
 
-static void print_span(const layout_span *span, const char *pointer) {
+static void print_span(FILE *out, const layout_span *span, const char *pointer) {
   int64_t size = span->end - span->start;
   const char *unit = size == 1 ? "byte" : "bytes";
   g_autofree char *text =
@@ -27,10 +27,10 @@ static void print_span(const layout_span *span, const char *pointer) {
                        : g_strdup_printf("   %" PRId64 " %s of tags or free space", size, unit);
   g_autofree char *filling =
       g_strnfill(BOX_WIDTH - MIN(strlen(text), BOX_WIDTH), span->is_payload ? '#' : ' ');
-  printf("  %10s |%s%s|%s\n", "", text, filling, pointer);
+  fprintf(out, "  %10s |%s%s|%s\n", "", text, filling, pointer);
 }
 
-void diagram_print(const GArray *spans, int64_t focus, const char *label) {
+void diagram_print(FILE *out, const GArray *spans, int64_t focus, const char *label) {
   const layout_span *first = (const layout_span *)spans->data, *last = first + spans->len - 1;
   const layout_span *found = layout_find(spans, focus);
   const layout_span *middle = found ? found : focus < 0 ? first : last;
@@ -39,14 +39,14 @@ void diagram_print(const GArray *spans, int64_t focus, const char *label) {
   g_autofree char *pointer =
       label ? g_strdup_printf(" <- %s: %s", format_offset(focus).text, label) : g_strdup("");
   if (focus < 0)
-    printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
+    fprintf(out, "  %*s%s\n", BOX_WIDTH + 13, "", pointer);
   for (const layout_span *span = from; span <= to; span++) {
     if (span->start == span->end)
       continue;
-    print_edge(span->start, span == first ? " the heap starts" : "");
-    print_span(span, span == found ? pointer : "");
+    print_edge(out, span->start, span == first ? " the heap starts" : "");
+    print_span(out, span, span == found ? pointer : "");
   }
-  print_edge(to->end, to == last ? " the heap ends" : "");
+  print_edge(out, to->end, to == last ? " the heap ends" : "");
   if (!found && focus >= 0 && label)
-    printf("  %*s%s\n", BOX_WIDTH + 13, "", pointer);
+    fprintf(out, "  %*s%s\n", BOX_WIDTH + 13, "", pointer);
 }

@@ -4,9 +4,10 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Draws the spans around `focus`, with `label` beside it unless that is NULL. */
-void diagram_print(const GArray *spans, int64_t focus, const char *label);
+void diagram_print(FILE *out, const GArray *spans, int64_t focus, const char *label);
 
 /* Room for an offset as text, such as "-0x8". */
 typedef struct offset_text {

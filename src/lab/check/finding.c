@@ -1,5 +1,9 @@
 #include "finding.h"
 
+#include "audit.h"
+#include "call_rules.h"
+#include "cases.h"
+#include "listing.h"
 #include "shrink.h"
 #include "trace/script.h"
 
@@ -11,7 +15,9 @@ enum {
   /* A wild pointer is used soon after it is read; among older reads, one could fit by chance. */
   RECENT_READS = 4,
   /* Bytes of unoptimized code in a line or two. */
-  NEARBY_CODE = 160,
+  NEARBY_CODE = 200,
+  /* A longer trace overflows the journal. */
+  MAX_AUDITED_OPS = 400,
 };
 
 const job_access *finding_read(const finding *self, size_t age) {
@@ -165,8 +171,63 @@ static void ask_checker(finding *self) {
     self->complaint = g_steal_pointer(&run);
 }
 
+static void find_events(finding *self) {
+  const job_event *events = self->journal->events, *own_read = NULL;
+  const job_outcome *outcome = &self->journal->outcome;
+  const job_access *word = &self->bad_word;
+  size_t start = 0;
+  for (const job_event *each = events; each < events + outcome->event_count; each++) {
+    if (each->op != outcome->op)
+      start = (size_t)(each - events) + 1;
+    else if (each->kind == EVENT_READ && each->stack.depth == 1)
+      own_read = each;
+    else if (each->kind == EVENT_WRITE && each->size > sizeof each->value)
+      self->copy = outcome->fault.detail && own_read ? own_read : each;
+    if (each->kind == EVENT_WRITE && word->contents == CONTENTS_WRITTEN &&
+        each->op == word->writer_op && word->offset >= each->offset &&
+        word->offset < each->offset + each->size)
+      self->bad_write = each;
+  }
+  self->search = call_rules_search(&(snapshot){.run = self->journal, .next_event = start});
+}
+
+static void audit(finding *self) {
+  if (self->reproducer->op_count > MAX_AUDITED_OPS)
+    return;
+  check_mode quick = self->mode;
+  quick.has_short_timeout = self->failure->outcome.verdict == VERDICT_HUNG;
+  self->journal = mode_journal(quick, self->reproducer);
+  g_autoptr(trace) plain = cases_training(self->mode.subject->rules);
+  g_autoptr(trial) training = mode_journal(quick, plain);
+  tag_format format = tags_learn(training->step_count ? training : self->journal);
+  self->violation = audit_heap(self->journal, format, self->names, self->bits);
+  find_events(self);
+}
+
+/* Runs a trace with each realloc done as a malloc, a copy and a free. NULL unless that passes. */
+static trial *run_without_realloc(check_mode mode, const trace *source) {
+  mode.has_short_timeout = true;
+  job_request request = mode_request(mode, source);
+  request.emulates_realloc = true;
+  g_autoptr(trial) run = trial_new(mode.subject, source, request);
+  return run->outcome.verdict == VERDICT_PASSED ? g_steal_pointer(&run) : NULL;
+}
+
+/* A short trace may pass by chance once its blocks lie elsewhere, so the long one must pass too. */
+static void ask_without_realloc(finding *self, const trial *original) {
+  bool has_realloc = false;
+  for (size_t i = 0; i < self->reproducer->op_count; i++)
+    has_realloc |= self->reproducer->ops[i].kind == TRACE_REALLOC;
+  if (!has_realloc || self->mode.kind != MODE_PROBED)
+    return;
+  check_mode scored = {MODE_OPTIMIZED, self->mode.subject, original->request.heap_limit, true};
+  g_autoptr(trial) whole = run_without_realloc(scored, original->source);
+  self->without_realloc = whole ? run_without_realloc(self->mode, self->reproducer) : NULL;
+}
+
 static void add_evidence(finding *self) {
   add_detail(self);
+  self->names = symbols_open(self->mode.subject, self->failure);
   const job_outcome *outcome = &self->failure->outcome;
   if (!self->failure->request.is_probed)
     return;
@@ -180,6 +241,7 @@ static void add_evidence(finding *self) {
   if (self->mode.kind != MODE_PROBED)
     return;
   find_bad_word(self);
+  audit(self);
   const job_access *word = &self->bad_word;
   self->has_lost_tag = is_lost_tag(self, word);
   if (self->has_lost_tag || word->contents == CONTENTS_WRITTEN) {
@@ -225,14 +287,38 @@ static char *describe_discovery(const trial *failure) {
   return g_strdup_printf("%s, at line %u", source->path, source->origins[failure->step_count].line);
 }
 
-finding *finding_new(check_mode mode, const trial *failure, bool shrinks) {
+/* It takes a long trace to fill a heap. This finds a lower limit at which a short one shows the
+ * same waste: the size of the heap when it first grew although half of it was one gap with room. */
+static uint64_t lower_limit(const trial *failure) {
+  enum { LEAST_LIMIT = 16 << 10, MAX_OPS = 2000 };
+  for (size_t op = 1; op < MIN(failure->step_count, MAX_OPS); op++) {
+    uint64_t size = failure->steps[op - 1].heap_size;
+    if (size < LEAST_LIMIT || failure->steps[op].heap_size == size)
+      continue;
+    layout_span gap = layout_gap_for(failure, op, size);
+    if (2 * (uint64_t)(gap.end - gap.start) >= size)
+      return size;
+  }
+  return failure->request.heap_limit;
+}
+
+finding *finding_new(check_mode mode, const trial *failure, double seconds) {
+  bool shrinks = seconds > 0;
   finding *self = g_new0(finding, 1);
   self->mode = mode;
   self->mode.heap_limit = failure->request.heap_limit;
+  self->passes = spectrum_new();
   self->bits = mode.subject->bits;
   self->discovery = describe_discovery(failure);
   const lab_rules *rules = mode.subject->rules;
-  if (!(shrinks && adopt(self, mode.kind, shrink(mode, failure))) &&
+  g_autoptr(trial) smaller = NULL;
+  if (shrinks && failure->step_count > LISTING_MAX_OPS && layout_unused_gap(failure).end) {
+    mode.heap_limit = lower_limit(failure);
+    smaller = mode_examine(mode, failure->source);
+    failure = layout_unused_gap(smaller).end ? smaller : failure;
+    self->mode.heap_limit = failure->request.heap_limit;
+  }
+  if (!(shrinks && adopt(self, mode.kind, shrink(mode, failure, seconds, self->passes))) &&
       !adopt(self, mode.kind, copy(failure->source, rules))) {
     finding_free(self);
     return NULL;
@@ -240,17 +326,30 @@ finding *finding_new(check_mode mode, const trial *failure, bool shrinks) {
   /* A short trace is within the probes' reach, and they may see the fault sooner. */
   if (mode.kind == MODE_OPTIMIZED && adopt(self, MODE_PROBED, copy(self->reproducer, rules)) &&
       shrinks)
-    adopt(self, MODE_PROBED, shrink(self->mode, self->failure));
+    adopt(self, MODE_PROBED, shrink(self->mode, self->failure, seconds / 2, self->passes));
   add_evidence(self);
+  ask_without_realloc(self, failure);
   return self;
 }
 
+void finding_absorb(finding *self, finding *other) {
+  if (other->severity < self->severity) {
+    self->severity = other->severity;
+    g_free(self->discovery);
+    self->discovery = g_steal_pointer(&other->discovery);
+  }
+  finding_free(other);
+}
+
 void finding_free(finding *self) {
-  trial *trials[] = {self->failure, self->last_touch, self->origin, self->decisive_read,
-                     self->complaint};
+  trial *trials[] = {self->failure,   self->last_touch, self->origin,         self->decisive_read,
+                     self->complaint, self->journal,    self->without_realloc};
   for (size_t i = 0; i < G_N_ELEMENTS(trials); i++)
     g_clear_pointer(&trials[i], trial_free);
   g_clear_pointer(&self->reproducer, trace_free);
+  g_clear_pointer(&self->violation, violation_free);
+  g_clear_pointer(&self->names, symbols_free);
+  g_hash_table_unref(self->passes);
   g_free(self->discovery);
   g_free(self);
 }

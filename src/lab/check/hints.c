@@ -52,7 +52,9 @@ char *hints_headline(const finding *found) {
   if (found->cuts_pointer)
     return g_strconcat("a pointer was cut to 4 bytes, and ", cause, NULL);
   if (layout_unused_gap(found->failure).end)
-    return g_strdup("the heap ran out, because freed memory is never reused");
+    return g_strdup("the heap ran out, although it had room for the request");
+  if (trial_ran_out(found->failure) && outcome->fault.kind == REPLAY_HEAP_LIMIT)
+    return g_strdup("the heap ran out");
   return g_steal_pointer(&cause);
 }
 
@@ -61,8 +63,8 @@ static void on_pointer_size(const evidence *known) {
     hint(known, "The bad address holds half of a pointer into the heap. A pointer takes 8 bytes "
                 "here: give each link 8 bytes, or store an offset from mem_heap_lo().");
   if (known->found->passes_at_32_bits)
-    hint(known, "It passes when pointers and size_t have 4 bytes. If your course builds "
-                "with -m32, check with --bits 32.");
+    hint(known, "This happens only when pointers and size_t have 8 bytes. If your course builds "
+                "without -m32, it is a fault: check with --bits 64.");
 }
 
 static void on_leftovers(const evidence *known) {
@@ -219,10 +221,19 @@ static void on_unwritten(const evidence *known, const trial *run) {
 static void on_exhaustion(const evidence *known) {
   layout_span gap = layout_unused_gap(known->found->failure);
   if (gap.end)
-    hint(known,
-         "%" PRId64 " bytes at %s hold no block. Does each freed block get onto a list and "
-         "stay there, and does the search reach every free block?",
-         gap.end - gap.start, format_offset(gap.start).text);
+    hint(known, "%" PRId64 " bytes at %s hold no payload.", gap.end - gap.start,
+         format_offset(gap.start).text);
+  if (!trial_ran_out(known->found->failure))
+    return;
+  if (known->found->mode.heap_limit < known->found->mode.subject->rules->heap_limit)
+    hint(known, "To keep the trace short, the heap was limited to %" PRIu64 " bytes.",
+         known->found->mode.heap_limit);
+  int64_t live = 0;
+  for (unsigned i = 1; i < known->spans->len; i += 2)
+    live += g_array_index(known->spans, layout_span, i).end -
+            g_array_index(known->spans, layout_span, i).start;
+  hint(known, "The heap has grown to %" PRIu64 " bytes for %" PRId64 " bytes of live payload.",
+       known->outcome->heap_size, live);
 }
 
 static void on_bad_block(const evidence *known) {
@@ -268,7 +279,7 @@ GPtrArray *hints_for(const finding *found, const GArray *spans, const symbols *n
   on_spill(&known);
   if (found->has_lost_tag)
     on_lost_tag(&known);
-  else
+  else if (!found->violation)
     on_payload_read(&known);
   return known.hints;
 }

@@ -40,20 +40,24 @@ const layout_span *layout_find(const GArray *spans, int64_t offset) {
   return NULL;
 }
 
-layout_span layout_unused_gap(const trial *failure) {
+layout_span layout_gap_for(const trial *run, size_t op, uint64_t heap_size) {
   /* For tags, and for rounding up to a class of sizes. */
   enum { SPARE_BYTES = 64, SPARE_FRACTION = 8 };
   layout_span largest = {0};
-  if (!failure->outcome.has_run_out || failure->outcome.op == JOB_INIT)
-    return largest;
-  g_autoptr(GArray) spans = layout_after(failure, failure->step_count, failure->outcome.heap_size);
+  g_autoptr(GArray) spans = layout_after(run, op, heap_size);
   for (unsigned i = 0; i < spans->len; i += 2) {
     layout_span gap = g_array_index(spans, layout_span, i);
     if (gap.end - gap.start > largest.end - largest.start)
       largest = gap;
   }
-  int64_t size = failure->source->ops[failure->outcome.op].size;
+  int64_t size = run->source->ops[op].size;
   return largest.end - largest.start >= size + size / SPARE_FRACTION + SPARE_BYTES
              ? largest
+             : (layout_span){0};
+}
+
+layout_span layout_unused_gap(const trial *failure) {
+  return trial_ran_out(failure) && failure->step_count == failure->outcome.op
+             ? layout_gap_for(failure, failure->step_count, failure->outcome.heap_size)
              : (layout_span){0};
 }

@@ -18,6 +18,9 @@ GArray *layout_after(const trial *run, size_t op_count, uint64_t heap_size);
 /* The span that holds an offset, or NULL. */
 const layout_span *layout_find(const GArray *spans, int64_t offset);
 
+/* The largest gap before an op, if it has ample room for that request. Else an empty one. */
+layout_span layout_gap_for(const trial *run, size_t op, uint64_t heap_size);
+
 /* If the heap ran out although a gap had ample room for the request: that gap. Else an
  * empty one. */
 layout_span layout_unused_gap(const trial *failure);

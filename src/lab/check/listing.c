@@ -53,10 +53,10 @@ char *listing_inline(const trace *source) {
   return g_string_free(line, FALSE);
 }
 
-void listing_print(const trial *failure, uint32_t cause) {
+void listing_print(FILE *out, const trial *failure, uint32_t cause) {
   const trace *source = failure->source;
   if (first_shown(source))
-    puts("    ...");
+    fputs("    ...\n", out);
   for (uint32_t op = first_shown(source); op < source->op_count; op++) {
     g_autofree char *call = call_text(source, op);
     bool has_address = op < failure->step_count && failure->steps[op].offset >= 0;
@@ -68,6 +68,6 @@ void listing_print(const trial *failure, uint32_t cause) {
                        : op == cause             ? "<- it starts here"
                                                  : "";
     g_autofree char *line = g_strdup_printf("  %3u  %-28s %-20s %s", op + 1, call, result, mark);
-    puts(g_strchomp(line));
+    fprintf(out, "%s\n", g_strchomp(line));
   }
 }

@@ -4,6 +4,8 @@
 
 #include "lab/solution/trial.h"
 
+#include <stdio.h>
+
 /* More ops than this are too many to follow by hand. */
 enum { LISTING_MAX_OPS = 20 };
 
@@ -18,6 +20,6 @@ char *listing_inline(const trace *source);
 
 /* The last ops, each with the address that it returned. `cause` is an op to mark too, if it is not
  * the failing one. */
-void listing_print(const trial *failure, uint32_t cause);
+void listing_print(FILE *out, const trial *failure, uint32_t cause);
 
 #endif

@@ -1,12 +1,16 @@
 #include "mode.h"
 
+#include <sys/resource.h>
+
 enum {
   /* The probed build stops after this many accesses, which take some tens of milliseconds, and only
    * the optimized build runs the rest of the trace. A higher limit finds silent faults later in a
    * long trace. */
-  WORK_LIMIT = 4000000,
-  /* The short timeout is a few of the kernel's ticks, plus the time that filling payloads takes. */
-  SHORT_TIMEOUT_MS = 20,
+  WORK_LIMIT = 1000000,
+  /* For one call, plus the time that filling payloads takes. The first is twice a search of the
+   * largest heap that the lab allows; the second is a few of the kernel's ticks. */
+  TIMEOUT_MS = 200,
+  SHORT_TIMEOUT_MS = 12,
   FILLED_BYTES_PER_MS = 100000,
   /* A checker walks the whole heap after each op, and may print all of it. */
   MAX_CHECKED_OPS = 500,
@@ -20,25 +24,46 @@ static job_answer checker_answer(const solution *subject) {
   return g_str_equal(subject->checker_type, "int") ? ANSWER_INT : ANSWER_BOOL;
 }
 
+static double seconds_of(int who) {
+  struct rusage used;
+  getrusage(who, &used);
+  return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+         (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+}
+
+double mode_work_seconds(void) {
+  return seconds_of(RUSAGE_SELF) + seconds_of(RUSAGE_CHILDREN);
+}
+
 job_request mode_request(check_mode self, const trace *source) {
   job_request request = trial_request(self.subject, source);
   if (self.heap_limit)
     request.heap_limit = self.heap_limit;
-  if (self.has_short_timeout)
-    request.call_timeout_ms = (uint32_t)MIN(
-        request.call_timeout_ms, SHORT_TIMEOUT_MS + source->peak_bytes / FILLED_BYTES_PER_MS);
+  uint64_t timeout = self.has_short_timeout ? SHORT_TIMEOUT_MS : TIMEOUT_MS;
+  request.call_timeout_ms =
+      (uint32_t)MIN(request.call_timeout_ms, timeout + source->peak_bytes / FILLED_BYTES_PER_MS);
   request.keeps_steps = true;
   request.keeps_output = self.kind == MODE_CHECKER;
   request.is_probed = self.kind != MODE_OPTIMIZED;
   request.work_limit = request.is_probed ? WORK_LIMIT : 0;
   request.rounds = self.kind == MODE_RESTARTED ? 2 : 1;
+  request.forbids_stray_write = self.kind == MODE_STRAY;
   request.forbids_overread = self.kind == MODE_OVERREAD;
   request.checker_answer = self.kind == MODE_CHECKER ? checker_answer(self.subject) : ANSWER_NONE;
   return request;
 }
 
+trial *mode_journal(check_mode self, const trace *source) {
+  self.kind = MODE_PROBED;
+  job_request request = mode_request(self, source);
+  request.keeps_journal = true;
+  return trial_new(self.subject, source, request);
+}
+
 bool mode_applies(check_mode self, const trial *probed) {
   switch (self.kind) {
+  case MODE_STRAY:
+    return probed->outcome.stray_writes > 0;
   case MODE_UNWRITTEN:
     return probed->outcome.unwritten_reads > 0;
   case MODE_RESTARTED:

@@ -8,6 +8,7 @@
 typedef enum mode_kind {
   MODE_PROBED,    /* every access is followed, for as long as that is quick */
   MODE_OPTIMIZED, /* as it is scored */
+  MODE_STRAY,     /* it must not write outside the heap, even where that does no harm */
   MODE_UNWRITTEN, /* twice, with different values in the memory that it never wrote */
   MODE_RESTARTED, /* twice in one process, with mm_init between */
   MODE_OVERREAD,  /* realloc must not read far past its block */
@@ -22,11 +23,18 @@ typedef struct check_mode {
   bool has_short_timeout; /* quick, but may take a slow call for a loop */
 } check_mode;
 
+/* The processor time that the command and its finished children have taken, in seconds. A limit on
+ * this gives the same report on a busy machine as on an idle one. */
+double mode_work_seconds(void);
+
 /* The request that the mode makes of the runner. */
 job_request mode_request(check_mode self, const trace *source);
 
 /* A trial that has a fault if the mode shows one. */
 trial *mode_examine(check_mode self, const trace *source);
+
+/* A probed trial that has kept its journal. */
+trial *mode_journal(check_mode self, const trace *source);
 
 /* Whether the mode can show anything on a trace that gave `probed` under MODE_PROBED. */
 bool mode_applies(check_mode self, const trial *probed);

@@ -18,7 +18,8 @@ static char *reproducer_text(const finding *found, bool *suits_driver) {
   return text;
 }
 
-/* The first of mm-fault.rep, mm-fault-2.rep... that is free, or that holds this very text. */
+/* The first of mm-fault.rep, mm-fault-2.rep... that is free, or that holds this very text. With
+ * --force, any will do that the command has not read. */
 static char *reproducer_path(const char *text, bool overwrites, bool *is_written) {
   for (unsigned number = 1;; number++) {
     g_autofree char *path =
@@ -26,7 +27,8 @@ static char *reproducer_path(const char *text, bool overwrites, bool *is_written
     g_autofree char *contents = NULL;
     *is_written = g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
                   g_file_get_contents(path, &contents, NULL, NULL) && g_str_equal(contents, text);
-    if (*is_written || overwrites || !g_file_test(path, G_FILE_TEST_EXISTS))
+    if (*is_written || (overwrites && !output_is_input(path)) ||
+        !g_file_test(path, G_FILE_TEST_EXISTS))
       return g_steal_pointer(&path);
   }
 }
@@ -57,8 +59,7 @@ void reproducer_save(const finding *found, output *named, unsigned flags) {
       named ? g_strdup(named->name) : reproducer_path(text, flags & OUTPUT_FORCE, &is_written);
   putchar('\n');
   fflush(stdout);
-  g_autoptr(output) own =
-      named || is_written ? NULL : output_open(path, flags | OUTPUT_MAY_BE_INPUT);
+  g_autoptr(output) own = named || is_written ? NULL : output_open(path, flags);
   output *file = named ? named : own;
   if (!is_written && !(file && fputs(text, file->stream) >= 0 && output_commit(file)))
     return;

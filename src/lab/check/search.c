@@ -5,14 +5,27 @@
 #include "lab/solution/verdict.h"
 #include "layout.h"
 #include "listing.h"
-#include "symbols.h"
+#include "suspects.h"
 
-/* How long other traces are tried, after a fault that would not shrink to a readable length. */
-#define RETRY_MICROSECONDS (4 * G_USEC_PER_SEC)
+enum {
+  MAX_FINDINGS = 3,
+  /* Failures that are shrunk and examined. Most are the same fault seen again. */
+  MAX_EXAMINED = 5,
+};
 
-static GPtrArray *new_trials(void) {
-  return g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
-}
+/* In seconds of work. More lets a stubborn trace shrink further, and keeps the user waiting. */
+#define SHRINK_SECONDS 0.8
+/* Once there is a fault to report, the search for others ends this long after it began. */
+#define SEARCH_SECONDS 2.0
+
+typedef struct search {
+  search_plan plan;
+  search_result *result;
+  double deadline;
+  GHashTable *symptoms; /* those that have been examined */
+  GHashTable *probed;   /* each trace's trial under MODE_PROBED, for the other modes to consult */
+  bool has_looped;
+} search;
 
 G_GNUC_PRINTF(2, 3) static void remark(search_result *result, const char *format, ...) {
   va_list arguments;
@@ -51,51 +64,114 @@ static void remark_on_checker(search_result *result, const finding *found) {
          run->output);
 }
 
-static bool is_workload(search_plan plan, const trace *source) {
-  return g_ptr_array_find((GPtrArray *)plan.workloads, source, NULL);
+bool search_has_fault(const search_result *self) {
+  return self->findings->len && ((finding *)self->findings->pdata[0])->severity != SEVERITY_ADVICE;
 }
 
-/* One of the corner cases fills the heap, and a sound but wasteful solution runs out there. So in a
- * case, running out is a fault only if a gap had room for the request. */
-static bool counts_as_fault(search_plan plan, const trial *run) {
-  return trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED &&
-         (!run->outcome.has_run_out || is_workload(plan, run->source) ||
-          layout_unused_gap(run).end);
+static bool is_over(const search *self) {
+  return self->result->obstacle || g_hash_table_size(self->symptoms) >= MAX_EXAMINED ||
+         (search_has_fault(self->result) &&
+          (!self->plan.shrinks || mode_work_seconds() > self->deadline));
 }
 
-/* Shrinks a failure and records it in the result. Returns whether to try further traces in this
- * mode. */
-static bool judge(search_result *result, check_mode mode, const trial *run, bool shrinks) {
+/* A heap that runs out is a fault only on a trace that the solution has to pass. Elsewhere, it
+ * shows waste. */
+static finding_severity severity_of(const search *self, check_mode mode, const trial *run) {
+  bool is_required = self->plan.workloads_first &&
+                     g_ptr_array_find((GPtrArray *)self->plan.workloads, run->source, NULL);
+  if (is_required && mode.kind == MODE_OPTIMIZED)
+    return SEVERITY_FAILS_TRACES;
+  return trial_ran_out(run) && !is_required ? SEVERITY_ADVICE : SEVERITY_FAULT;
+}
+
+/* Failures that look alike are examined once. */
+static bool is_new_symptom(search *self, check_mode mode, const trial *run) {
+  const job_outcome *outcome = &run->outcome;
+  g_autoptr(symbols) names = symbols_open(mode.subject, run);
+  const char *function = outcome->stack.depth && outcome->verdict != VERDICT_HUNG
+                             ? symbols_function(names, outcome->stack.places[0])
+                             : "";
+  return g_hash_table_add(
+      self->symptoms, g_strdup_printf("%u %u %s %d", outcome->verdict, outcome->fault.kind,
+                                      function, trial_ran_out(run) && mode.kind == MODE_OPTIMIZED));
+}
+
+static const char *first_function(const finding *found) {
+  g_autoptr(GArray) suspects = suspects_for(found);
+  return suspects->len ? g_array_index(suspects, suspect, 0).function : "";
+}
+
+static int compare_findings(const void *a, const void *b) {
+  return (int)(*(finding *const *)a)->severity - (int)(*(finding *const *)b)->severity;
+}
+
+static bool is_readable(const finding *found) {
+  return found->reproducer->op_count <= LISTING_MAX_OPS;
+}
+
+/* Two findings count as one fault if both point to the same function first. So do two heaps that
+ * ran out, and a trace that would not shrink and one that fails in the same way. */
+static bool is_same_fault(const finding *one, const finding *other) {
+  const job_outcome *left = &one->failure->outcome, *right = &other->failure->outcome;
+  return g_str_equal(first_function(one), first_function(other)) ||
+         (trial_ran_out(one->failure) && trial_ran_out(other->failure)) ||
+         (is_readable(one) != is_readable(other) && left->verdict == right->verdict &&
+          left->fault.kind == right->fault.kind);
+}
+
+static void record(GPtrArray *findings, finding *found) {
+  for (unsigned i = 0; i < findings->len; i++) {
+    finding *known = findings->pdata[i];
+    if (!is_same_fault(known, found))
+      continue;
+    bool is_clearer =
+        !is_readable(known) && found->reproducer->op_count < known->reproducer->op_count;
+    findings->pdata[i] = is_clearer ? found : known;
+    finding_absorb(findings->pdata[i], is_clearer ? known : found);
+    found = NULL;
+    break;
+  }
+  if (found)
+    g_ptr_array_add(findings, found);
+  g_ptr_array_sort(findings, compare_findings);
+  g_ptr_array_set_size(findings, (int)MIN(findings->len, MAX_FINDINGS));
+}
+
+static void examine(search *self, check_mode mode, const trial *run) {
+  search_result *result = self->result;
   g_autofree char *text = verdict_text(run);
   if (run->outcome.verdict == VERDICT_TIMED_OUT) {
     remark(result, "%s; the rest of that trace is unchecked.", text);
-    return true;
+    return;
   }
+  finding_severity severity = severity_of(self, mode, run);
+  if ((severity == SEVERITY_ADVICE && !layout_unused_gap(run).end) ||
+      !is_new_symptom(self, mode, run))
+    return;
   progress("shrinking %s", run->source->path);
-  g_autoptr(finding) found = finding_new(mode, run, shrinks);
+  mode.has_short_timeout = false;
+  g_autoptr(finding) found = finding_new(mode, run, self->plan.shrinks ? SHRINK_SECONDS : 0);
   if (!found) {
-    remark(result, "once, but not when it was repeated: %s.", text);
-    return true;
-  }
-  if (is_mere_complaint(found->failure)) {
+    if (!self->has_looped)
+      remark(result, "once, but not when it was repeated: %s.", text);
+  } else if (is_mere_complaint(found->failure)) {
     remark_on_checker(result, found);
-    return false;
+  } else {
+    found->severity = severity;
+    self->has_looped |= run->outcome.verdict == VERDICT_HUNG;
+    record(result->findings, g_steal_pointer(&found));
   }
-  if (!result->found || found->reproducer->op_count < result->found->reproducer->op_count) {
-    g_clear_pointer(&result->found, finding_free);
-    result->found = g_steal_pointer(&found);
-  }
-  return shrinks && result->found->reproducer->op_count > LISTING_MAX_OPS;
 }
 
-/* The first mode fills in `probed`, with a trial for each trace, for the others to consult. */
-static void search_in_mode(search_result *result, search_plan plan, mode_kind kind,
-                           const GPtrArray *traces, GPtrArray *probed) {
-  check_mode mode = {.kind = kind, .subject = plan.subject};
-  gint64 deadline = G_MAXINT64;
-  for (unsigned i = 0; i < traces->len && g_get_monotonic_time() < deadline; i++) {
+static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces) {
+  search_result *result = self->result;
+  for (unsigned i = 0; i < traces->len && !is_over(self); i++) {
     const trace *source = traces->pdata[i];
-    if (kind != MODE_PROBED && !mode_applies(mode, probed->pdata[i]))
+    check_mode mode = {
+        .kind = kind, .subject = self->plan.subject, .has_short_timeout = self->has_looped};
+    const trial *probed = g_hash_table_lookup(self->probed, source);
+    if (kind > MODE_OPTIMIZED &&
+        (!probed || trial_has_fault(probed) || !mode_applies(mode, probed)))
       continue;
     progress("pass %d of %d: %s", kind + 1, MODE_COUNT, source->path);
     g_autoptr(trial) run = mode_examine(mode, source);
@@ -103,42 +179,35 @@ static void search_in_mode(search_result *result, search_plan plan, mode_kind ki
       result->obstacle = g_steal_pointer(&run);
       return;
     }
-    gint64 now = g_get_monotonic_time();
-    if (counts_as_fault(plan, run) && !judge(result, mode, run, plan.shrinks))
-      return;
-    if (result->found)
-      deadline = MIN(deadline, now + RETRY_MICROSECONDS);
+    bool is_known = kind == MODE_OPTIMIZED && probed && trial_has_fault(probed);
+    if (trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED && !is_known)
+      examine(self, mode, run);
     if (kind == MODE_PROBED)
-      g_ptr_array_add(probed, g_steal_pointer(&run));
+      g_hash_table_insert(self->probed, (void *)source, g_steal_pointer(&run));
     else if (kind == MODE_OPTIMIZED && run->outcome.verdict == VERDICT_PASSED &&
-             is_workload(plan, source))
+             traces == self->plan.workloads)
       g_ptr_array_add(result->passes, g_steal_pointer(&run));
   }
 }
 
-static void search_in_all_modes(search_result *result, search_plan plan, const GPtrArray *traces) {
-  g_autoptr(GPtrArray) probed = new_trials();
-  for (mode_kind kind = 0; kind < MODE_COUNT && !result->found && !result->obstacle; kind++)
-    search_in_mode(result, plan, kind, traces, probed);
-}
-
-/* The cases, after the workloads if the user named those. */
-static search_result *search_first_traces(search_plan plan) {
+/* The traces that the solution has to pass come first, as they are scored. */
+static search_result *search_at_these_bits(search_plan plan) {
   search_result *result = g_new0(search_result, 1);
+  result->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
   result->remarks = g_ptr_array_new_with_free_func(g_free);
-  result->passes = new_trials();
-  g_autoptr(GPtrArray) traces = g_ptr_array_new();
+  result->passes = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+  g_autoptr(GHashTable) symptoms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) probed =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trial_free);
+  search self = {plan, result, mode_work_seconds() + SEARCH_SECONDS, symptoms, probed, false};
   if (plan.workloads_first)
-    g_ptr_array_extend(traces, (GPtrArray *)plan.workloads, NULL, NULL);
-  g_ptr_array_extend(traces, (GPtrArray *)plan.cases, NULL, NULL);
-  search_in_all_modes(result, plan, traces);
-  return result;
-}
-
-static search_result *search_all_traces(search_plan plan) {
-  search_result *result = search_first_traces(plan);
-  if (!plan.workloads_first)
-    search_in_all_modes(result, plan, plan.workloads);
+    search_in_mode(&self, MODE_OPTIMIZED, plan.workloads);
+  self.deadline = MAX(self.deadline, mode_work_seconds() + SHRINK_SECONDS);
+  for (mode_kind kind = 0; kind < MODE_COUNT; kind++)
+    search_in_mode(&self, kind, plan.cases);
+  for (mode_kind kind = 0; kind < MODE_COUNT; kind++)
+    if (kind != MODE_OPTIMIZED || !plan.workloads_first)
+      search_in_mode(&self, kind, plan.workloads);
   return result;
 }
 
@@ -147,32 +216,30 @@ static search_result *keep(search_result *kept, search_result *dropped) {
   return kept;
 }
 
-static job_verdict verdict_on(const finding *found) {
+static bool passes_reproducer(const finding *found) {
   check_mode quick = found->mode;
   quick.has_short_timeout = true;
   g_autoptr(trial) run = mode_examine(quick, found->reproducer);
-  return run->outcome.verdict;
+  return run->outcome.verdict == VERDICT_PASSED;
 }
 
-/* The course may build for 32 bits. A fault that shows only at 64 bits would then hide the one that
- * matters to the student, so this prefers a fault that shows at both sizes. */
+/* The course may build for 32 bits. A fault that shows only at 64 bits would then be no fault, and
+ * would hide any that matters to the student. */
 static search_result *consider_32_bits(search_result *wide, search_plan plan) {
   solution *subject = plan.subject;
+  finding *first = wide->findings->pdata[0];
   subject->bits = 32;
-  search_result *narrow =
-      verdict_on(wide->found) == VERDICT_PASSED ? search_first_traces(plan) : NULL;
-  subject->bits = 64;
-  if (!narrow)
-    return wide;
-  if (narrow->found && verdict_on(narrow->found) != VERDICT_PASSED &&
-      narrow->found->mode.kind <= MODE_RESTARTED) {
-    subject->bits = 32;
-    return keep(narrow, wide);
+  search_result *narrow = passes_reproducer(first) ? search_at_these_bits(plan) : NULL;
+  finding *other = narrow && search_has_fault(narrow) ? narrow->findings->pdata[0] : NULL;
+  if (!narrow || narrow->obstacle ||
+      (other && other->severity == SEVERITY_FAILS_TRACES && !first->cuts_pointer)) {
+    subject->bits = 64;
+    return narrow ? keep(wide, narrow) : wide;
   }
-  mode_kind narrow_mode = narrow->found ? narrow->found->mode.kind : MODE_COUNT;
-  wide->found->passes_at_32_bits =
-      !narrow->obstacle && narrow_mode > MAX(wide->found->mode.kind, MODE_RESTARTED);
-  return keep(wide, narrow);
+  first->passes_at_32_bits = true;
+  first->severity = SEVERITY_ADVICE;
+  g_ptr_array_add(narrow->findings, g_ptr_array_steal_index(wide->findings, 0));
+  return keep(narrow, wide);
 }
 
 static void try_optional_cases(search_result *result, solution *subject) {
@@ -187,21 +254,25 @@ static void try_optional_cases(search_result *result, solution *subject) {
     remark(result, "in %s, %s. The %s rules do not ask for it.", run->source->path, cause,
            subject->rules->name);
   }
+  if (subject->lacks_realloc)
+    remark(result,
+           "it has no working mm_realloc, so each realloc was a malloc, a copy and a free.");
 }
 
-search_result *search_for_fault(search_plan plan) {
+search_result *search_for_faults(search_plan plan) {
   solution *subject = plan.subject;
-  search_result *result = search_all_traces(plan);
+  search_result *result = search_at_these_bits(plan);
   if (result->obstacle && subject->may_change_bits) {
     solution_change_bits(subject);
-    search_result *other = search_all_traces(plan);
+    search_result *other = search_at_these_bits(plan);
     if (other->obstacle)
       solution_change_bits(subject);
     result = other->obstacle ? keep(result, other) : keep(other, result);
-  } else if (result->found && subject->may_change_bits && subject->bits == 64) {
+  } else if (search_has_fault(result) && subject->may_change_bits && subject->bits == 64 &&
+             !subject->needs.has_makefile) {
     result = consider_32_bits(result, plan);
   }
-  if (!result->found && !result->obstacle)
+  if (!search_has_fault(result) && !result->obstacle)
     try_optional_cases(result, subject);
   progress_end();
   return result;
@@ -209,7 +280,7 @@ search_result *search_for_fault(search_plan plan) {
 
 void search_result_free(search_result *self) {
   g_clear_pointer(&self->obstacle, trial_free);
-  g_clear_pointer(&self->found, finding_free);
+  g_ptr_array_unref(self->findings);
   g_ptr_array_unref(self->remarks);
   g_ptr_array_unref(self->passes);
   g_free(self);

@@ -1,4 +1,4 @@
-/* Looks for a fault through every mode, on every trace. */
+/* Looks for faults through every mode, on every trace. */
 #ifndef SNUG_LAB_CHECK_SEARCH_H
 #define SNUG_LAB_CHECK_SEARCH_H
 
@@ -7,21 +7,23 @@
 typedef struct search_plan {
   solution *subject;
   const GPtrArray *workloads; /* the user's traces, or the bundled ones */
-  bool workloads_first;       /* because the user named them */
+  bool workloads_first;       /* it must pass them: they are not the bundled ones */
   const GPtrArray *cases;
   bool shrinks;
 } search_plan;
 
-/* At most one of the first two is set. */
 typedef struct search_result {
-  trial *obstacle; /* which never ran */
-  finding *found;
-  GPtrArray *remarks; /* sentences, on what is no failure */
-  GPtrArray *passes;  /* a trial with steps for each workload that the optimized build finished */
+  trial *obstacle;     /* which never ran */
+  GPtrArray *findings; /* of distinct faults, the most severe first; then any advice */
+  GPtrArray *remarks;  /* sentences, on what is no failure */
+  GPtrArray *passes;   /* a trial with steps for each workload that the optimized build finished */
 } search_result;
 
 /* Leaves the solution at the bits that the result is for. */
-search_result *search_for_fault(search_plan plan);
+search_result *search_for_faults(search_plan plan);
+
+/* Whether any finding is more than advice. */
+bool search_has_fault(const search_result *self);
 
 void search_result_free(search_result *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(search_result, search_result_free)

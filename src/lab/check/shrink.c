@@ -3,9 +3,6 @@
 #include "layout.h"
 #include "trace/script.h"
 
-/* More time shrinks a stubborn trace further, and keeps the user waiting. */
-#define SHRINK_MICROSECONDS (3 * G_USEC_PER_SEC)
-
 enum {
   SMALLEST_TRIED_SIZE = 8,
   /* What a block's tags and padding usually add to its size. */
@@ -16,14 +13,15 @@ typedef struct shrinker {
   check_mode mode;
   const trial *original;
   bool had_room; /* the original ran out of heap with room to spare */
-  gint64 deadline;
+  double deadline;
+  spectrum *passes;
   GArray *script;  /* the shortest that is known to fail */
   GArray *offsets; /* of int64_t: what its calls returned, as far as they did */
   bool has_changed;
 } shrinker;
 
 static bool has_time(const shrinker *self) {
-  return g_get_monotonic_time() < self->deadline;
+  return mode_work_seconds() < self->deadline;
 }
 
 static GArray *up_to_fault(const trial *failure) {
@@ -69,6 +67,7 @@ static bool try_script(shrinker *self, GArray *candidate) {
   if (source->op_count == 0 || !has_time(self))
     return false;
   g_autoptr(trial) run = mode_examine(self->mode, source);
+  spectrum_add(self->passes, run);
   if (!is_acceptable(self, run))
     return false;
   keep(self, run);
@@ -85,6 +84,14 @@ static void remove_runs(shrinker *self, unsigned length) {
     g_array_remove_range(candidate, start, MIN(length, candidate->len - start));
     if (!try_script(self, candidate))
       start += length;
+  }
+}
+
+/* In a long trace, the cause is most often near the fault. */
+static void keep_last_calls(shrinker *self) {
+  for (unsigned kept = 2; kept < self->script->len / 2; kept *= 2) {
+    GArray *candidate = g_array_copy(self->script);
+    try_script(self, g_array_remove_range(candidate, 0, candidate->len - kept));
   }
 }
 
@@ -131,15 +138,17 @@ static void simplify_sizes(shrinker *self) {
   }
 }
 
-trace *shrink(check_mode mode, const trial *failure) {
+trace *shrink(check_mode mode, const trial *failure, double seconds, spectrum *passes) {
   mode.has_short_timeout = true;
   mode.heap_limit = failure->request.heap_limit;
   shrinker self = {.mode = mode,
                    .original = failure,
                    .had_room = layout_unused_gap(failure).end != 0,
-                   .deadline = g_get_monotonic_time() + SHRINK_MICROSECONDS,
+                   .deadline = mode_work_seconds() + seconds,
+                   .passes = passes,
                    .offsets = g_array_new(FALSE, FALSE, sizeof(int64_t))};
   keep(&self, failure);
+  keep_last_calls(&self);
   do {
     self.has_changed = false;
     for (unsigned length = self.script->len / 2; length > 0;

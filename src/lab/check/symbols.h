@@ -20,6 +20,26 @@ char *symbols_place(const symbols *self, uint32_t place);
 /* The text of that line without its indentation, or NULL if it is in another file. */
 char *symbols_text(const symbols *self, uint32_t place);
 
+/* The same for a line of the solution's file, from 1. */
+char *symbols_line_text(const symbols *self, unsigned number);
+
+/* A place whose code is on that line or the nearest before it, or 0. */
+uint32_t symbols_place_of_line(const symbols *self, unsigned number);
+
+/* Whether the place is in an adapter or a header of snug's own. */
+bool symbols_is_snugs(const symbols *self, uint32_t place);
+
+/* Whether the function around the place is so short that it only does what its caller says, as
+ * one that reads or writes a tag does. */
+bool symbols_is_accessor(const symbols *self, uint32_t place);
+
+/* The place at which a function starts, or 0. */
+uint32_t symbols_entry(const symbols *self, const char *function);
+
+/* The name of the variable that an EVENT_VARIABLE changed, such as "heads[3]". The caller frees it.
+ */
+char *symbols_variable_at(const symbols *self, const job_event *change);
+
 typedef struct symbols_variable {
   const char *name;
   size_t start, size; /* within a job_globals' copies */

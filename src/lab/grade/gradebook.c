@@ -7,26 +7,9 @@
 
 #include <math.h>
 
-static points points_of(const submission *self) {
-  return self->reason ? (points){0} : scorecard_points(self->evaluated->card);
-}
-
 /* Fit for one cell of a table. */
 static char *one_line(const char *text) {
   return text_line(text, strlen(text));
-}
-
-/* The reason for a failure, or else any remarks. */
-static char *note_of(const submission *self) {
-  if (self->reason)
-    return one_line(self->reason);
-  const char *remarks[] = {self->evaluated->remark, self->remark,
-                           self->evaluated->is_noisy ? "timed on a noisy machine" : NULL};
-  g_autoptr(GString) text = g_string_new(NULL);
-  for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
-    if (remarks[i])
-      g_string_append_printf(text, "%s%s", text->len ? "; " : "", remarks[i]);
-  return one_line(text->str);
 }
 
 /* In percentage points, or "" if it is unknown. */
@@ -43,8 +26,8 @@ void gradebook_table(const GPtrArray *roster, FILE *stream) {
           "points", "util", "Kops/s", "overfit", "note", style(stream, STYLE_PLAIN));
   for (unsigned i = 0; i < roster->len; i++) {
     const submission *each = roster->pdata[i];
-    points earned = points_of(each);
-    g_autofree char *name = one_line(each->name), *note = note_of(each),
+    points earned = submission_points(each);
+    g_autofree char *name = one_line(each->name), *note = submission_note(each),
                     *overfit = overfit_text(each);
     text_print_padded(stream, name, width);
     fprintf(stream, " %6.1f", earned.total);
@@ -74,11 +57,12 @@ void gradebook_csv(const GPtrArray *roster, FILE *stream) {
         stream);
   for (unsigned i = 0; i < roster->len; i++) {
     const submission *each = roster->pdata[i];
-    points earned = points_of(each);
-    g_autofree char *note = note_of(each), *overfit = overfit_text(each);
+    points earned = submission_points(each);
+    g_autofree char *note = submission_note(each), *overfit = overfit_text(each);
     write_text_cell(each->name, ",", stream);
     if (each->reason)
-      fputs("no,0.0,0.0,0.0,,,,", stream);
+      fprintf(stream, "no,%.1f,%.1f,%.1f,,,,", earned.total, earned.for_utilization,
+              earned.for_throughput);
     else
       fprintf(stream, "yes,%.1f,%.1f,%.1f,%.1f,%.0f,%s,", earned.total, earned.for_utilization,
               earned.for_throughput, 100 * earned.utilization, earned.kops, overfit);
@@ -91,37 +75,17 @@ void gradebook_json(const GPtrArray *roster, FILE *stream) {
   json_t *rows = json_array();
   for (unsigned i = 0; i < roster->len; i++) {
     const submission *each = roster->pdata[i];
-    g_autofree char *note = note_of(each);
+    g_autofree char *note = submission_note(each);
     json_array_append_new(
-        rows, json_pack("{so so sb sf so? so so?}", "name", json_text(each->name), "path",
-                        json_text(each->path), "passed", !each->reason, "points",
-                        points_of(each).total, "overfit",
-                        each->reason ? NULL : json_real(each->overfit), "note", json_text(note),
-                        "result", each->reason ? NULL : report_json(each->evaluated->card)));
+        rows,
+        json_pack("{so so sb sf so? so so?}", "name", json_text(each->name), "path",
+                  json_text(each->path), "passed", !each->reason, "points",
+                  submission_points(each).total, "overfit",
+                  each->reason ? NULL : json_real(each->overfit), "note", json_text(note), "result",
+                  !each->evaluated ||
+                          (each->reason && !each->subject->settings->gives_partial_credit)
+                      ? NULL
+                      : report_json(each->evaluated->card)));
   }
   json_print(stream, JSON_ROUNDED, json_pack("{so}", "submissions", rows));
-}
-
-static json_t *gradescope_test(const char *name, double score, double max_score,
-                               const char *output) {
-  return json_pack("{ss sf sf ss}", "name", name, "score", round(10 * score) / 10, "max_score",
-                   max_score, "output", output);
-}
-
-void gradebook_gradescope(const submission *self, const lab_rules *rules, FILE *stream) {
-  points earned = points_of(self);
-  g_autofree char *note = note_of(self);
-  g_autofree char *utilization = g_strdup_printf("%.1f%% of the heap", 100 * earned.utilization);
-  g_autofree char *throughput = g_strdup_printf("%.0f Kops/s", earned.kops);
-  json_t *tests =
-      json_pack("[{ss ss ss} o o]", "name", "Correctness", "status",
-                self->reason ? "failed" : "passed", "output", note,
-                gradescope_test("Utilization", earned.for_utilization, rules->utilization.points,
-                                self->reason ? "" : utilization),
-                gradescope_test("Throughput", earned.for_throughput, rules->throughput.points,
-                                self->reason ? "" : throughput));
-  /* The formats keep a student's words from being taken for HTML. */
-  json_print(stream, JSON_ROUNDED,
-             json_pack("{sf ss ss ss so}", "score", round(10 * earned.total) / 10, "output", note,
-                       "output_format", "text", "test_output_format", "text", "tests", tests));
 }

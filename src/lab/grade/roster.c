@@ -1,23 +1,15 @@
 #include "roster.h"
 
-#include "io/folder.h"
 #include "io/message.h"
+#include "lab/solution/source.h"
+#include "unpack.h"
 
 #include <errno.h>
-#include <math.h>
 #include <unistd.h>
 
-/* Folders below a submission's own in which its mm.c may lie. It also ends a circle of links. */
-enum { MAX_DEPTH = 4 };
-
-/* Without the folder that macOS adds to an archive. */
-static GPtrArray *entries_of(const char *path) {
-  GPtrArray *entries = folder_list(path, NULL);
-  for (unsigned i = entries->len; i-- > 0;)
-    if (g_str_has_suffix(entries->pdata[i], "/__MACOSX"))
-      g_ptr_array_remove_index(entries, i);
-  return entries;
-}
+/* Autolab names each upload ADDRESS_VERSION_FILE. */
+#define AUTOLAB_STUDENT "^(.+@[^_]+)_[0-9]+_."
+#define AUTOLAB_VERSION "^.+@[^_]+_([0-9]+)_."
 
 static bool is_folder(const char *path) {
   return g_file_test(path, G_FILE_TEST_IS_DIR);
@@ -28,40 +20,11 @@ static bool holds(const char *folder, const char *name) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* Adds each mm.c that lies exactly `depth` folders down. */
-static void find_at_depth(GPtrArray *found, const char *folder, int depth) {
-  if (depth == 0 && holds(folder, "mm.c"))
-    g_ptr_array_add(found, g_build_filename(folder, "mm.c", NULL));
-  g_autoptr(GPtrArray) entries = depth ? entries_of(folder) : NULL;
-  for (unsigned i = 0; entries && i < entries->len; i++)
-    find_at_depth(found, entries->pdata[i], depth - 1);
-}
-
-/* Those that are nearest to the top. */
-static GPtrArray *find_solutions(const char *folder) {
-  GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-  for (int depth = 0; depth <= MAX_DEPTH && found->len == 0; depth++)
-    find_at_depth(found, folder, depth);
-  return found;
-}
-
-static void submission_free(submission *self) {
-  g_clear_pointer(&self->subject, solution_free);
-  g_clear_pointer(&self->evaluated, evaluation_free);
-  g_free(self->name);
-  g_free(self->path);
-  g_free(self->reason);
-  g_free(self->remark);
-  g_free(self);
-}
-
 static gboolean has_name(const void *each, const void *name) {
   return g_str_equal(((const submission *)each)->name, name);
 }
 
-static char *unique_name(GPtrArray *roster, const char *path) {
-  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-  g_autofree char *base = g_filename_display_basename(absolute);
+static char *unique_name(GPtrArray *roster, const char *base) {
   char *name = g_strdup(base);
   for (unsigned copy = 2; g_ptr_array_find_with_equal_func(roster, name, has_name, NULL); copy++) {
     g_free(name);
@@ -70,55 +33,116 @@ static char *unique_name(GPtrArray *roster, const char *path) {
   return name;
 }
 
-static void add_submission(GPtrArray *roster, const char *path, const lab_settings *settings) {
-  g_autoptr(GPtrArray) found = is_folder(path) ? find_solutions(path) : NULL;
-  submission *self = g_new0(submission, 1);
-  self->name = unique_name(roster, path);
-  self->path = g_strdup(found && found->len == 1 ? found->pdata[0] : path);
-  self->overfit = NAN;
-  g_autoptr(GError) error = NULL;
-  if (found && found->len != 1)
-    self->reason =
-        g_strdup(found->len ? "the folder has more than one mm.c" : "the folder has no mm.c");
-  else if (!(self->subject = solution_open(self->path, settings, &error)))
-    self->reason = g_strdup(error->message);
-  g_ptr_array_add(roster, self);
+/* A file or folder that is to be graded. */
+typedef struct entry {
+  char *path, *shown;
+  char *name;       /* of the file, or for Autolab of the student */
+  guint64 version;  /* for Autolab; else 0 */
+  unsigned uploads; /* that it stands for */
+} entry;
+
+static void entry_clear(void *data) {
+  entry *self = data;
+  g_free(self->path);
+  g_free(self->shown);
+  g_free(self->name);
 }
 
-static bool is_loose_solution(const char *path) {
-  return g_str_has_suffix(path, ".c");
+/* Of one student's numbered versions, only the last is kept. */
+static void add_entry(GArray *entries, const char *path, const char *shown) {
+  g_autofree char *absolute = g_canonicalize_filename(shown, NULL);
+  g_autofree char *base = g_filename_display_basename(absolute);
+  g_auto(GStrv) student = source_matches(AUTOLAB_STUDENT, base);
+  g_auto(GStrv) version = source_matches(AUTOLAB_VERSION, base);
+  entry added = {g_strdup(path), g_strdup(shown), g_strdup(*student ? *student : base),
+                 *version ? g_ascii_strtoull(*version, NULL, 10) : 0, 1};
+  for (unsigned i = 0; added.version && i < entries->len; i++) {
+    entry *kept = &g_array_index(entries, entry, i);
+    if (!kept->version || kept->version == added.version || !g_str_equal(kept->name, added.name))
+      continue;
+    added.uploads = ++kept->uploads;
+    bool is_later = added.version > kept->version;
+    entry_clear(is_later ? kept : &added);
+    if (is_later)
+      *kept = added;
+    return;
+  }
+  g_array_append_val(entries, added);
+}
+
+/* What a teacher or a course system keeps beside the submissions. */
+static bool is_paperwork(const char *path) {
+  return !is_folder(path) && source_has("(?i)\\.(csv|json|ya?ml|h)$|/README[^/]*$", path);
 }
 
 /* Whether a folder holds a class's submissions, and is not itself a submission. If the user named
  * other operands too, it must hold at least two. */
 static bool is_class(const char *path, bool stands_alone) {
-  if (!is_folder(path) || holds(path, "mm.c") || holds(path, "mdriver.c"))
+  if (!is_folder(path) || holds(path, "mm.c") || holds(path, "mdriver.c") ||
+      (holds(path, "Makefile") && (holds(path, "src") || holds(path, "allocator.h"))))
     return false;
-  g_autoptr(GPtrArray) found = find_solutions(path);
-  g_autoptr(GPtrArray) entries = entries_of(path);
+  g_autoptr(GPtrArray) found = submission_solutions(path);
+  g_autoptr(GPtrArray) entries = submission_entries(path);
   unsigned count = found->len;
-  for (unsigned i = 0; i < entries->len; i++)
-    count += is_loose_solution(entries->pdata[i]);
+  for (unsigned i = 0; i < entries->len; i++) {
+    g_autoptr(GPtrArray) inner = submission_entries(entries->pdata[i]);
+    count += g_str_has_suffix(entries->pdata[i], ".c") || is_archive(entries->pdata[i]);
+    for (unsigned j = 0; !found->len && j < inner->len; j++)
+      count += is_archive(inner->pdata[j]);
+  }
   return count > (stands_alone ? 0 : 1);
 }
 
+static void add_class(GArray *entries, const char *folder, const char *shown_folder) {
+  g_autoptr(GPtrArray) paths = submission_entries(folder);
+  /* An archive of a class usually has one folder at its top. */
+  bool is_wrapped = paths->len == 1 && folder != shown_folder && is_class(paths->pdata[0], false);
+  for (unsigned i = 0; i < paths->len; i++) {
+    const char *path = paths->pdata[i];
+    g_autofree char *shown = g_build_filename(shown_folder, path + strlen(folder), NULL);
+    if (is_wrapped)
+      add_class(entries, path, shown);
+    else if (is_paperwork(path))
+      note("%s is not taken for a submission", shown);
+    else
+      add_entry(entries, path, shown);
+  }
+}
+
+static void add_operand(GArray *entries, const char *operand, bool stands_alone) {
+  /* An archive that cannot be read becomes a submission, whose row says why. */
+  g_autofree char *reason = NULL;
+  g_autofree char *unpacked =
+      stands_alone && is_archive(operand) ? unpack_archive(operand, &reason) : NULL;
+  if (unpacked && is_class(unpacked, false))
+    add_class(entries, unpacked, operand);
+  else if (is_class(operand, stands_alone))
+    add_class(entries, operand, operand);
+  else
+    add_entry(entries, operand, operand);
+}
+
 GPtrArray *roster_find(char **operands, const lab_settings *settings) {
-  g_autoptr(GPtrArray) roster = g_ptr_array_new_with_free_func((GDestroyNotify)submission_free);
+  g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(entry));
+  g_array_set_clear_func(entries, entry_clear);
   for (char **operand = operands; *operand; operand++) {
     if (access(*operand, F_OK) != 0) {
       fail("%s: %s", *operand, g_strerror(errno));
       return NULL;
     }
-    if (!is_class(*operand, !operands[1])) {
-      add_submission(roster, *operand, settings);
-      continue;
-    }
-    g_autoptr(GPtrArray) entries = entries_of(*operand);
-    for (unsigned i = 0; i < entries->len; i++)
-      if (is_folder(entries->pdata[i]) || is_loose_solution(entries->pdata[i]))
-        add_submission(roster, entries->pdata[i], settings);
+    add_operand(entries, *operand, !operands[1]);
   }
-  return g_steal_pointer(&roster);
+  GPtrArray *roster = g_ptr_array_new_with_free_func((GDestroyNotify)submission_free);
+  for (unsigned i = 0; i < entries->len; i++) {
+    const entry *each = &g_array_index(entries, entry, i);
+    submission *added = submission_new(each->path, each->shown, settings);
+    added->name = unique_name(roster, each->name);
+    if (each->uploads > 1)
+      added->version = g_strdup_printf("version %" G_GUINT64_FORMAT ", the last of %u",
+                                       each->version, each->uploads);
+    g_ptr_array_add(roster, added);
+  }
+  return roster;
 }
 
 const lab_rules *roster_rules(const GPtrArray *roster) {

@@ -1,8 +1,9 @@
 /* What a lab solution defines. This stands in for a course's mm.h of any generation: snug compiles
- * with it when there is none beside mm.c, and defines two macros from what it sees in mm.c.
+ * with it when there is none beside mm.c, and defines these macros from what it sees in mm.c.
  *
  *   MM_INIT_TYPE        what mm_init returns: int, or _Bool in the modern generation
- *   MM_CHECKHEAP_TYPE   what mm_checkheap returns, if there is one: courses differ */
+ *   MM_CHECKHEAP_TYPE   what mm_checkheap returns, if there is one: courses differ
+ *   MM_TAKES_RANGES     if mm_init is given the driver's list of ranges */
 #ifndef SNUG_LAB_MM_H
 #define SNUG_LAB_MM_H
 
@@ -13,7 +14,14 @@
 #endif
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each solution has its own */
+#ifdef MM_TAKES_RANGES
+typedef struct range_t {
+  char *lo, *hi;
+  struct range_t *next;
+} range_t;
+#else
 MM_INIT_TYPE mm_init(void);
+#endif
 void *mm_malloc(size_t size);
 void mm_free(void *pointer);
 void *mm_realloc(void *pointer, size_t size);

@@ -1,5 +1,7 @@
 /* The names by which a solution with probes reaches probe.c: those that the compilers call, and
  * those to which the linker's --wrap turns the functions that access memory on its behalf. */
+#include "journal.h"
+#include "library.h"
 #include "probe.h"
 
 #include "trace/memlib.h"
@@ -34,6 +36,10 @@ HOOK(void __asan_storeN_noabort(void *address, size_t size)) {
 }
 
 HOOK(void __asan_handle_no_return(void)) {}
+
+HOOK(void __sanitizer_cov_trace_pc(void)) {
+  journal_count_block(library_place(CALLER));
+}
 
 /* A copy of one word is how a careful solution reads a tag. */
 HOOK(void *__wrap_memmove(void *to, const void *from, size_t size)) {

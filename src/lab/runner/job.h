@@ -1,6 +1,7 @@
 /* What the command and the runner share: one mapped file that holds a `job`, then the trace's ops,
- * then a job_step for each op if they are wanted. The runner keeps the outcome up to date as it
- * goes, so that it still says how far a solution got if the process is killed.
+ * then a job_step for each op if they are wanted, then the journal if it is. The runner keeps the
+ * outcome up to date as it goes, so that it still says how far a solution got if the process is
+ * killed.
  *
  * The runner may be a 32-bit process, so every member has a fixed width and no struct has padding.
  * An offset counts from the heap's first byte. A place is an address in the solution's shared
@@ -16,6 +17,8 @@ enum {
   JOB_STACK_DEPTH = 15,     /* deeper calls are left out of a report */
   JOB_TRAIL_LENGTH = 64,    /* a loop over more words than half of this is not recognized */
   JOB_GLOBALS_SIZE = 16384, /* variables past this are not named in a report */
+  JOB_MAX_BLOCKS = 2039,    /* basic blocks that are counted; a prime */
+  JOB_MAX_EVENTS = 1 << 15, /* in a journal; later ones are dropped */
   JOB_TEAM_FIELDS = 5,
   JOB_TEXT_SIZE = 128,
 };
@@ -33,7 +36,10 @@ typedef struct job_request {
   uint32_t op_count, slot_count, alignment;
   uint32_t has_margin;  /* the bytes just below the heap can be touched, as in the classic driver */
   uint32_t init_answer; /* a job_answer */
-  uint32_t call_timeout_ms; /* of processor time, for one call */
+  uint32_t call_timeout_ms;  /* of processor time, for one call */
+  uint32_t charges_growth;   /* a timed mem_sbrk makes a system call, as in the later drivers */
+  uint32_t emulates_realloc; /* with mm_malloc and mm_free */
+  uint64_t has_libc_names;   /* the solution's malloc and mmap come before the C library's */
 
   uint32_t rounds;         /* verified replays, each from mm_init, on the same memory */
   uint32_t is_timed;       /* after those */
@@ -45,6 +51,8 @@ typedef struct job_request {
   /* The rest is for a solution that was compiled with probes. */
   uint32_t is_probed;
   uint32_t forbids_overread;
+  uint32_t forbids_stray_write;
+  uint32_t keeps_journal; /* only with the steps */
   uint32_t keeps_globals;
   uint32_t watch_op; /* 1 more than the op in which the byte at `watch_offset` is watched, or 0 */
   uint64_t watches_last_write; /* the culprit is the last write to it, not the first change */
@@ -99,6 +107,29 @@ typedef struct job_stack {
   uint32_t places[JOB_STACK_DEPTH]; /* innermost first */
 } job_stack;
 
+typedef enum job_event_kind {
+  EVENT_READ,
+  EVENT_WRITE,    /* the value is known only for up to 8 bytes */
+  EVENT_VARIABLE, /* a word of the solution's data has changed in this call; `offset` is its place
+                   */
+  EVENT_RETURN,   /* of the call; `value` is the heap's size */
+} job_event_kind;
+
+typedef struct job_event {
+  uint32_t kind;       /* a job_event_kind */
+  uint32_t is_outside; /* of the heap, as it was then */
+  int64_t offset;
+  uint64_t value;
+  uint32_t size, op;
+  job_stack stack;
+} job_event;
+
+/* A basic block of the solution. */
+typedef struct job_block {
+  uint32_t place; /* 0 for an unused entry */
+  uint32_t runs;
+} job_block;
+
 /* The start of the solution's writable data. */
 typedef struct job_globals {
   uint32_t place, size;
@@ -129,7 +160,9 @@ typedef struct job_outcome {
   job_access payload_read;            /* the op's first read of another block's payload */
   uint64_t trail_count;               /* of the op's reads */
   job_access trail[JOB_TRAIL_LENGTH]; /* the last of them, as a ring */
-  uint64_t unwritten_reads, overreads;
+  uint64_t unwritten_reads, overreads, stray_writes;
+  uint64_t event_count;
+  job_block blocks[JOB_MAX_BLOCKS];
   job_globals globals;
 
   char message[4 * JOB_TEXT_SIZE];
@@ -153,6 +186,10 @@ static inline trace_op *job_ops(job *self) {
 
 static inline job_step *job_steps(job *self, size_t op_count) {
   return (job_step *)(job_ops(self) + op_count);
+}
+
+static inline job_event *job_events(job *self, size_t op_count) {
+  return (job_event *)(job_steps(self, op_count) + op_count);
 }
 
 #endif

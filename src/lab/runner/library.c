@@ -12,6 +12,9 @@ static struct {
   size_t globals_size;
 } image;
 
+/* Some courses' solutions read this variable of the driver. */
+int verbose;
+
 static int find_segments(struct dl_phdr_info *object, size_t size, void *path) {
   (void)size;
   if (strcmp(object->dlpi_name, path) != 0)
@@ -39,19 +42,39 @@ static void *require(void *found) {
   runner_fail(VERDICT_NOT_LOADED, cause ? cause + strlen(".so: ") : message);
 }
 
+static bool is_set(void *handle, const char *name) {
+  const int *flag = dlsym(handle, name);
+  return flag && *flag;
+}
+
 library library_load(const char *path) {
-  void *handle = require(dlopen(path, RTLD_NOW));
-  dl_iterate_phdr(find_segments, (void *)path);
+  bool has_libc_names = runner_request.has_libc_names;
+  void *handle = require(dlopen(path, RTLD_NOW | (has_libc_names ? RTLD_DEEPBIND : 0)));
+  /* Places are in the object that holds the allocator, which an adapter may only link to. */
+  Dl_info owner = {.dli_fname = path};
+  if (has_libc_names)
+    dladdr(dlsym(handle, "malloc"), &owner);
+  if (strstr(owner.dli_fname, "/libc.so"))
+    runner_fail(VERDICT_NOT_LOADED, "it does not export malloc");
+  dl_iterate_phdr(find_segments, (void *)owner.dli_fname);
   library self = {
+      .handle = handle,
       .init = require(dlsym(handle, "mm_init")),
       .malloc = require(dlsym(handle, "mm_malloc")),
       .free = require(dlsym(handle, "mm_free")),
-      .realloc = require(dlsym(handle, "mm_realloc")),
+      .needs_reloading = is_set(handle, "mm_needs_reloading"),
+      .has_fixed_heap = is_set(handle, "mm_has_fixed_heap"),
   };
+  self.realloc = dlsym(handle, "mm_realloc");
   self.calloc = dlsym(handle, "mm_calloc");
   self.checkheap = dlsym(handle, "mm_checkheap");
   self.team = dlsym(handle, "team");
   return self;
+}
+
+void library_reload(library *self, const char *path) {
+  dlclose(self->handle);
+  *self = library_load(path);
 }
 
 uint32_t library_place(const void *address) {

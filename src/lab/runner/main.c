@@ -1,4 +1,5 @@
 /* Usage: runner SOLUTION.so, with a job open on JOB_DESCRIPTOR. */
+#include "journal.h"
 #include "library.h"
 #include "probe.h"
 #include "runner.h"
@@ -11,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+static const char *path;
 static library mm;
 static replay run;
 
@@ -18,8 +20,12 @@ static replay run;
 
 static void *bare_start(const void *settings) {
   (void)settings;
-  bool has_started = runner_request.init_answer == ANSWER_BOOL ? ((bool (*)(void))mm.init)()
-                                                               : ((int (*)(void))mm.init)() >= 0;
+  if (mm.needs_reloading)
+    library_reload(&mm, path);
+  /* Some courses pass the driver's list of ranges, and NULL where there is none. */
+  bool has_started = runner_request.init_answer == ANSWER_BOOL
+                         ? ((bool (*)(void))mm.init)()
+                         : ((int (*)(void *))mm.init)(NULL) >= 0;
   return has_started ? &mm : NULL;
 }
 
@@ -33,8 +39,23 @@ static void bare_free(void *heap, void *pointer) {
   mm.free(pointer);
 }
 
+/* Only a verified run knows the old size, and only there do the contents matter. */
+static void *emulate_realloc(void *pointer, size_t size) {
+  void *moved = size ? mm.malloc(size) : NULL;
+  size_t old_size = run.blocks ? run.blocks[run.source->ops[run.next_op].slot].size : 0;
+  if (moved && pointer)
+    memmove(moved, pointer, old_size < size ? old_size : size);
+  if (pointer && (moved || !size))
+    mm.free(pointer);
+  return moved;
+}
+
 static void *bare_realloc(void *heap, void *pointer, size_t size) {
   (void)heap;
+  if (runner_request.emulates_realloc)
+    return emulate_realloc(pointer, size);
+  if (!mm.realloc)
+    runner_fail(VERDICT_NOT_LOADED, "it has no mm_realloc, which the trace calls");
   return mm.realloc(pointer, size);
 }
 
@@ -70,7 +91,7 @@ static void enter(uint32_t op) {
 
 static void *leave(void *result) {
   if (runner_request.is_probed)
-    probe_leave(&run);
+    probe_leave(&run, mm.has_fixed_heap);
   return result;
 }
 
@@ -180,6 +201,7 @@ static void measure(const trace *source) {
   uint64_t heap_size = mem_heapsize();
   discard_output();
   watchdog_allow_long_calls();
+  memlib_charge_growth(runner_request.charges_growth != 0);
   double start = timing_clock(CLOCK_MONOTONIC), used = timing_clock(CLOCK_THREAD_CPUTIME_ID);
   runner_outcome->seconds = timing_measure(source, &bare, TIMING_BUDGET_SECONDS);
   runner_outcome->processor_share =
@@ -232,9 +254,12 @@ int main(int argc, char **argv) {
   else if (runner_request.is_probed)
     setvbuf(stdout, NULL, _IONBF, 0); /* so that a crash loses none of it */
 
+  if (runner_request.keeps_journal)
+    journal_open(job_events(shared, source.op_count));
   open_heap();
   watchdog_start();
-  mm = library_load(argv[1]);
+  path = argv[1];
+  mm = library_load(path);
   if (runner_request.reads_team && mm.team)
     read_team();
   for (runner_outcome->round = 1; runner_outcome->round <= runner_request.rounds;

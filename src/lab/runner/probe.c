@@ -6,6 +6,7 @@
  * payload counts as overwritten by its value when the op returns, not by the kind of access. That
  * also lets pass a solution that puts back what it borrowed, as the lab's drivers do. */
 #include "probe.h"
+#include "journal.h"
 #include "library.h"
 #include "runner.h"
 
@@ -207,8 +208,11 @@ static void note_write(const job_access *access) {
  * that store. */
 static void settle_read(void) {
   const job_access *read = &runner_outcome->last_access;
-  if (call.has_read && memcmp(&read->value, heap.start + read->offset, read->size) != 0)
+  if (call.has_read && memcmp(&read->value, heap.start + read->offset, read->size) != 0) {
+    journal_add(EVENT_WRITE, read, false);
     note_write(read);
+  }
+  journal_settle();
   call.has_read = false;
 }
 
@@ -236,6 +240,8 @@ void probe_access(const void *address, size_t size, probe_kind kind, const void 
   access->writer_place = last.place;
   access->is_spill = last.is_spill;
   watch(access, kind);
+  if (kind != PROBE_COPY)
+    journal_add(kind == PROBE_WRITE ? EVENT_WRITE : EVENT_READ, access, true);
   if (kind == PROBE_WRITE)
     note_write(access);
   else
@@ -282,9 +288,10 @@ static void check_payloads(replay *run) {
   }
 }
 
-void probe_leave(replay *run) {
+void probe_leave(replay *run, bool has_fixed_heap) {
   settle_read();
   call.is_running = false;
+  journal_end_call();
   job_globals *globals = &runner_outcome->globals;
   if (runner_request.keeps_globals && runner_outcome->op == JOB_INIT)
     library_copy_globals(runner_outcome->round == 1 ? globals->at_first : globals->at_last);
@@ -293,7 +300,9 @@ void probe_leave(replay *run) {
     runner_outcome->culprit.number = 0;
   check_payloads(run);
   /* The heap may have grown over the write since it was made. */
-  if (call.stray.number && is_outside(&call.stray)) {
+  bool has_strayed = call.stray.number && is_outside(&call.stray) && !has_fixed_heap;
+  runner_outcome->stray_writes += has_strayed;
+  if (has_strayed && runner_request.forbids_stray_write) {
     runner_outcome->culprit = call.stray;
     runner_outcome->culprit_stack = call.stray_stack;
     runner_finish(VERDICT_STRAY_WRITE);

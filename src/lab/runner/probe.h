@@ -16,7 +16,7 @@ void probe_access(const void *address, size_t size, probe_kind kind, const void 
 /* Brackets a call of the solution: mm_init, or the op that `run` is at. The second ends the
  * process if the call did harm. */
 void probe_enter(const replay *run, bool is_init);
-void probe_leave(replay *run);
+void probe_leave(replay *run, bool has_fixed_heap);
 
 /* Tells the probes of the block that the replay has accepted and filled. */
 void probe_adopt(const replay_block *block);

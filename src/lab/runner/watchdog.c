@@ -29,7 +29,9 @@ static _Noreturn void stop_in_solution(job_verdict verdict, int code) {
 static void on_fatal_signal(int number, siginfo_t *details, void *context) {
   (void)context;
   runner_outcome->address = (uintptr_t)details->si_addr;
-  stop_in_solution(number == SIGXFSZ ? VERDICT_FLOODED : VERDICT_CRASHED, number);
+  /* In a sandbox, abort cannot send its signal and gets SIGSYS. */
+  stop_in_solution(number == SIGXFSZ ? VERDICT_FLOODED : VERDICT_CRASHED,
+                   number == SIGSYS ? SIGABRT : number);
 }
 
 static void on_exit_call(int status, void *unused) {
@@ -61,7 +63,7 @@ void watchdog_start(void) {
   struct sigaction fatal = {.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   struct sigaction tick = {.sa_handler = on_tick, .sa_flags = SA_RESTART | SA_ONSTACK};
   sigfillset(&fatal.sa_mask);
-  static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGXFSZ};
+  static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGXFSZ, SIGSYS};
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
     sigaction(numbers[i], &fatal, NULL);
   sigaction(SIGPROF, &tick, NULL);

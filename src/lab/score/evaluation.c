@@ -36,7 +36,8 @@ static evaluation *verify(solution *subject, const GPtrArray *traces, bool is_th
   evaluation *self = g_new0(evaluation, 1);
   self->card = scorecard_new(subject->path, traces, subject->rules, subject->settings);
   if (!subject->settings->rules)
-    self->card->rules_reason = "told from the file";
+    self->card->rules_reason =
+        subject->course->has_config ? "told from the file, with config.h" : "told from the file";
   self->loading = try_loading(subject);
   bool has_looped = false, goes_on = !trial_never_ran(self->loading);
   for (size_t i = 0; i < self->card->count; i++) {
@@ -125,13 +126,11 @@ static bool time_pass(evaluation *self, solution *subject, trace_result *second_
 static bool is_settled(const scorecard *card, const trace_result *second_best,
                        unsigned quiet_passes) {
   points best = scorecard_points(card);
+  points second = points_earned(second_best, card->count, card->rules, card->reference_kops);
   /* Noise only slows a run, so full points cannot be luck. */
   if (best.failures || best.for_throughput == card->rules->throughput.points)
     return true;
-  return quiet_passes > 1 &&
-         best.total -
-                 points_earned(second_best, card->count, card->rules, card->reference_kops).total <
-             SETTLED_POINTS;
+  return quiet_passes > 1 && best.total - second.total < SETTLED_POINTS;
 }
 
 void evaluation_time(evaluation *self, solution *subject) {

@@ -63,11 +63,14 @@ points points_earned(const trace_result *results, size_t count, const lab_rules 
                    .ignores_weights = rules->weighted && !(weighs_space && weighs_time)};
   for (size_t i = 0; i < count; i++)
     earned.failures += results[i].fault != NULL;
-  if (earned.failures)
-    return earned;
-  earned.for_utilization = climb(rules->utilization, earned.utilization);
+  return earned.failures ? earned : points_partial(earned, count, rules, reference_kops);
+}
+
+points points_partial(points earned, size_t count, const lab_rules *rules, double reference_kops) {
+  double share = (double)(count - earned.failures) / (double)count;
+  earned.for_utilization = share * climb(rules->utilization, earned.utilization);
   earned.for_throughput =
-      climb(rules->throughput, earned.kops / (rules->by_reference ? reference_kops : 1));
+      share * climb(rules->throughput, earned.kops / (rules->by_reference ? reference_kops : 1));
   earned.total = earned.for_utilization + earned.for_throughput;
   return earned;
 }

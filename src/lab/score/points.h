@@ -32,4 +32,7 @@ typedef struct points {
 points points_earned(const trace_result *results, size_t count, const lab_rules *rules,
                      double reference_kops);
 
+/* What the traces that passed would earn alone, times their share of all `count`. */
+points points_partial(points earned, size_t count, const lab_rules *rules, double reference_kops);
+
 #endif

@@ -8,6 +8,9 @@
  * generation's Makefile has it. With them, it is not, and tells the runner of each access. */
 const solution_build *compile_solution(solution *self, bool with_probes);
 
+/* The compiler's warnings about values that are missing. The solution keeps the text. */
+const char *compile_warnings(solution *self);
+
 /* Solutions share their runners, also across threads. */
 const solution_build *compile_runner(const solution *self);
 

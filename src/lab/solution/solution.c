@@ -1,101 +1,84 @@
 #include "solution.h"
 
 #include "io/output.h"
+#include "source.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
-enum {
-  /* Far above any real solution, and small enough to refuse a wrong file at once. */
-  MAX_SOURCE_MIB = 4,
-  /* For one trace: more lets a slower solution finish, and makes a class wait for it. */
-  DEFAULT_SECONDS = 30,
-};
+/* For one trace: more lets a slower solution finish, and makes a class wait for it. */
+enum { DEFAULT_SECONDS = 30 };
 
-static char *refuse(GError **error, const char *path, const char *cause) {
-  g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: %s", path, cause);
-  return NULL;
+static char *checker_type_of(const char *code) {
+  g_auto(GStrv) types =
+      source_matches("(?<!static )(?<!inline )\\b(void|int|bool|_Bool)\\s+mm_checkheap\\s*"
+                     "\\(\\s*(int\\s*\\w*|void|bool\\s*\\w*)?\\s*\\)",
+                     code);
+  return g_strdup(types[0]);
 }
 
-static char *read_source(const char *path, GError **error) {
-  GStatBuf status;
-  if (g_stat(path, &status) != 0)
-    return refuse(error, path, g_strerror(errno));
-  if (!S_ISREG(status.st_mode))
-    return refuse(error, path, "not a regular file; name the mm.c itself");
-  if (status.st_size > MAX_SOURCE_MIB << 20)
-    return refuse(error, path, "too large to be a lab solution");
-  g_autofree char *text = NULL;
-  gsize length;
-  if (!g_file_get_contents(path, &text, &length, error))
-    return NULL;
-  if (length == 0)
-    return refuse(error, path, "the file is empty");
-  if (strlen(text) != length)
-    return refuse(error, path, "not C source: the file is binary, or was saved as UTF-16");
-  return g_steal_pointer(&text);
+/* Courses that do not ask for mm_realloc leave it out, or hand out one that only returns NULL. */
+static bool lacks_realloc(const solution *self, const char *code) {
+  return !self->interface->adapter && !self->settings->adapter && !self->needs.sources->len &&
+         (!source_has("realloc\\b", code) ||
+          source_has("\\bmm_realloc\\s*\\([^;{}]*\\)\\s*\\{\\s*return\\s+NULL\\s*;\\s*\\}", code));
 }
 
-/* The first group of the first match, or NULL. Comments may be in any encoding. */
-static char *search(const char *pattern, const char *text) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+static void read_surroundings(solution *self, const char *code) {
+  const lab_settings *settings = self->settings;
+  g_autofree char *beside = g_path_get_dirname(self->path);
+  /* The files beside a loose submission are other students'. */
+  bool is_alone = self->is_binary || (settings->is_grading && g_str_equal(self->root, self->path));
+  makefile_read(&self->needs, is_alone ? NULL : beside, code);
+  self->own_source_count = self->needs.sources->len;
+  makefile_read(&self->needs, settings->handout, code);
+  const char *handout = settings->handout ? settings->handout : beside;
+  self->course = course_new(settings->is_grading ? NULL : handout,
+                            settings->rules ? settings->rules : self->generation, settings->rules);
+  self->rules = &self->course->rules;
 }
 
-static bool has(const char *pattern, const char *text) {
-  return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-}
-
-/* Without its comments and strings. One that is not closed ends with the file or the line. */
-static char *bare_code(const char *text) {
-  g_autoptr(GRegex) regex =
-      g_regex_new("/\\*.*?(\\*/|\\z)|//[^\n]*|'\\\\?\"'|\"(\\\\.|[^\"\\\\\n]++)*+\"?",
-                  G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  char *code = g_regex_replace_literal(regex, text, -1, 0, " ", 0, NULL);
-  return code ? code : g_strdup(text);
-}
-
-static rules_generation generation_of(const char *code) {
-  if (has("\\b(bool|_Bool)\\s+mm_init\\b", code))
-    return RULES_MODERN;
-  return has("\\bDRIVER\\b", code) && !has("\\bteam_t\\s+team\\b", code) ? RULES_2012
-                                                                         : RULES_CLASSIC;
-}
-
-/* The classic Makefile says -m32, and many courses have taken that out. */
-static bool has_32_bit_makefile(const char *path) {
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *makefile = g_build_filename(folder, "Makefile", NULL);
-  g_autofree char *text = read_source(makefile, NULL);
-  return text && has("^[^#\n]*-m32\\b", text);
-}
-
-solution *solution_open(const char *path, const lab_settings *settings, GError **error) {
+solution *solution_open_in(const char *root, const char *path, const lab_settings *settings,
+                           GError **error) {
   output_protect(path);
-  g_autofree char *text = read_source(path, error);
+  bool is_binary = !settings->is_grading && source_is_binary(path);
+  g_autofree char *text = is_binary ? g_strdup("") : source_read(path, error);
   if (!text)
     return NULL;
-  g_autofree char *code = bare_code(text);
-  if (!has("\\bmm_init\\b", code)) {
-    refuse(error, path, "not a malloc lab solution: it has no mm_init");
+  g_autofree char *code = source_code(text);
+  const interface *calls = settings->adapter ? &interface_of_user
+                           : is_binary       ? interface_of_libc
+                                             : interface_of(code);
+  if (!calls) {
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                "%s: not a malloc lab solution: it has no mm_init and defines no malloc; "
+                "another interface needs --adapter",
+                path);
     return NULL;
   }
   solution *self = g_new0(solution, 1);
   self->path = g_strdup(path);
+  self->root = g_strdup(root);
   self->settings = settings;
+  self->is_binary = is_binary;
+  self->interface = calls;
   self->lines = g_regex_split_simple("\r\n|\n|\r", text, G_REGEX_RAW, 0);
-  self->generation = &rules_table[generation_of(code)];
-  self->rules = settings->rules ? settings->rules : self->generation;
-  self->checker_type = search("(?<!static )(?<!inline )\\b(void|int|bool|_Bool)\\s+mm_checkheap\\s*"
-                              "\\(\\s*(int\\s*\\w*|void|bool\\s*\\w*)?\\s*\\)",
-                              code);
+  bool is_adapted = calls->adapter || settings->adapter;
+  self->generation = &rules_table[is_adapted ? RULES_CLASSIC : interface_generation(code)];
+  read_surroundings(self, code);
+  self->checker_type = checker_type_of(code);
+  self->lacks_realloc = lacks_realloc(self, code);
   self->seconds = settings->seconds ? settings->seconds : DEFAULT_SECONDS;
-  self->may_change_bits = !settings->bits && self->generation->generation == RULES_CLASSIC;
+  self->may_change_bits =
+      !settings->bits && !is_adapted && self->generation->generation == RULES_CLASSIC;
   self->bits = settings->bits ? settings->bits : 64;
-  if (self->may_change_bits && has_32_bit_makefile(path))
+  /* The classic Makefile says -m32, and many courses have taken that out. */
+  if (self->may_change_bits && self->needs.has_m32)
     self->bits = 32;
   return self;
+}
+
+solution *solution_open(const char *path, const lab_settings *settings, GError **error) {
+  return solution_open_in(path, path, settings, error);
 }
 
 void solution_change_bits(solution *self) {
@@ -108,9 +91,14 @@ void solution_free(solution *self) {
     if (build->path)
       g_unlink(build->path);
     g_free(build->path);
+    g_free(build->folder);
     g_free(build->messages);
   }
+  makefile_clear(&self->needs);
+  course_free(self->course);
   g_free(self->path);
+  g_free(self->root);
+  g_free(self->warnings);
   g_strfreev(self->lines);
   g_free(self->checker_type);
   g_free(self);

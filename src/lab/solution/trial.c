@@ -19,6 +19,11 @@ enum {
   RECORDED_WORK = 50000000,
 };
 
+/* A realloc in a trace of the course's own shows that the course asks for one. */
+static bool is_from_course(const trace *source) {
+  return source->rules && g_file_test(source->path, G_FILE_TEST_EXISTS);
+}
+
 job_request trial_request(const solution *subject, const trace *source) {
   rules_generation generation = subject->generation->generation;
   uint64_t limit = subject->settings->heap_limit;
@@ -30,6 +35,9 @@ job_request trial_request(const solution *subject, const trace *source) {
       .init_answer = generation == RULES_MODERN ? ANSWER_BOOL : ANSWER_INT,
       .call_timeout_ms = CALL_TIMEOUT_MS,
       .rounds = 1,
+      .charges_growth = subject->rules->generation != RULES_CLASSIC,
+      .emulates_realloc = subject->lacks_realloc && !is_from_course(source),
+      .has_libc_names = subject->interface == interface_of_libc,
       .keeps_output = true,
   };
 }
@@ -52,6 +60,7 @@ static void clamp_outcome(job_outcome *outcome, size_t op_count) {
   outcome->stack.depth = MIN(outcome->stack.depth, JOB_STACK_DEPTH);
   outcome->culprit_stack.depth = MIN(outcome->culprit_stack.depth, JOB_STACK_DEPTH);
   outcome->globals.size = MIN(outcome->globals.size, JOB_GLOBALS_SIZE);
+  outcome->event_count = MIN(outcome->event_count, JOB_MAX_EVENTS);
   outcome->message[sizeof outcome->message - 1] = '\0';
 }
 
@@ -75,12 +84,23 @@ static size_t count_steps(const trial *self) {
   return outcome->op == JOB_INIT ? 0 : outcome->op + is_done;
 }
 
+static void collect_journal(trial *self, job *shared) {
+  size_t count = self->outcome.event_count, op_count = self->source->op_count;
+  self->events = g_memdup2(job_events(shared, op_count), count * sizeof(job_event));
+  for (job_event *each = self->events; each < self->events + count; each++) {
+    each->op = each->op < op_count ? each->op : JOB_INIT;
+    each->stack.depth = MIN(each->stack.depth, JOB_STACK_DEPTH);
+  }
+}
+
 static void collect(trial *self, job *shared, int status, unsigned seconds) {
   job_outcome *outcome = &self->outcome;
   *outcome = shared->outcome;
   clamp_outcome(outcome, self->source->op_count);
   if (status < 0)
     outcome->verdict = VERDICT_NO_RUNNER;
+  else if (status == W_EXITCODE(CHILD_NOT_CONFINED, 0) && !outcome->heap_address)
+    set_failure(self, VERDICT_NO_RUNNER, "the solution could not be confined");
   else if (outcome->verdict == VERDICT_UNFINISHED)
     judge_by_status(outcome, status, seconds);
   else if (trial_never_ran(self))
@@ -89,12 +109,15 @@ static void collect(trial *self, job *shared, int status, unsigned seconds) {
   if (self->request.keeps_steps)
     self->steps =
         g_memdup2(job_steps(shared, self->source->op_count), self->step_count * sizeof(job_step));
+  if (self->request.keeps_journal)
+    collect_journal(self, shared);
 }
 
 static void run_job(trial *self, child_request child) {
   const trace *source = self->source;
   size_t size = sizeof(job) + source->op_count * sizeof(trace_op) +
-                (self->request.keeps_steps ? source->op_count * sizeof(job_step) : 0);
+                (self->request.keeps_steps ? source->op_count * sizeof(job_step) : 0) +
+                (self->request.keeps_journal ? JOB_MAX_EVENTS * sizeof(job_event) : 0);
   child.job = memfd_create("job", MFD_CLOEXEC);
   job *shared = ftruncate(child.job, (off_t)size) == 0
                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, child.job, 0)
@@ -137,7 +160,11 @@ trial *trial_debug(solution *subject, const trace *source, job_request request,
   }
   g_strv_builder_add_many(line, runner->path, library->path, NULL);
   g_auto(GStrv) arguments = g_strv_builder_end(line);
+  g_autoptr(sandbox) box =
+      subject->settings->is_confined ? sandbox_new(runner->path, library->folder, false) : NULL;
   run_job(self, (child_request){.arguments = (const char *const *)arguments,
+                                .folder = library->folder,
+                                .box = box,
                                 .seconds = subject->seconds,
                                 .interactive = commands != NULL});
   return self;
@@ -168,7 +195,7 @@ trial *trial_record(solution *subject, const trace *source) {
   }
   if (!trial_has_fault(plain))
     return plain;
-  request.is_probed = true;
+  request.is_probed = request.forbids_stray_write = true;
   request.work_limit = RECORDED_WORK;
   trial *probed = trial_new(subject, source, request);
   return choose(trial_has_fault(probed), plain, probed);
@@ -176,12 +203,17 @@ trial *trial_record(solution *subject, const trace *source) {
 
 void trial_free(trial *self) {
   g_free(self->steps);
+  g_free(self->events);
   g_free(self->output);
   g_free(self);
 }
 
 bool trial_never_ran(const trial *self) {
   return self->outcome.verdict == VERDICT_NO_RUNNER || self->outcome.verdict == VERDICT_NOT_LOADED;
+}
+
+bool trial_ran_out(const trial *self) {
+  return self->outcome.has_run_out && self->outcome.op != JOB_INIT;
 }
 
 bool trial_has_fault(const trial *self) {

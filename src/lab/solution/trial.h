@@ -17,6 +17,7 @@ typedef struct trial {
   job_outcome outcome; /* its counts and indexes are in range, whatever the solution did */
   size_t step_count;   /* the ops that were done without a fault */
   job_step *steps;     /* one for each of those, if the request kept them */
+  job_event *events;   /* the journal, if the request kept it */
   char *output;        /* the last of what the solution printed, or why it could not be run */
 } trial;
 
@@ -39,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_free)
 
 /* Whether the solution ran and did wrong. */
 bool trial_has_fault(const trial *self);
+
+/* Whether a request failed because the heap had reached its limit. */
+bool trial_ran_out(const trial *self);
 
 /* Whether it could not be run at all, by its own fault or by snug's. */
 bool trial_never_ran(const trial *self);

@@ -1,6 +1,6 @@
 /* Divides a solution's heap, at a trace's peak, into payload, overhead, holes and unused top. */
-#ifndef SNUG_LAB_CHECK_WASTE_H
-#define SNUG_LAB_CHECK_WASTE_H
+#ifndef SNUG_LAB_COACH_WASTE_H
+#define SNUG_LAB_COACH_WASTE_H
 
 #include "lab/solution/trial.h"
 

@@ -1,6 +1,6 @@
 /* Says where a sound solution loses utilization. */
-#ifndef SNUG_LAB_CHECK_WASTE_REPORT_H
-#define SNUG_LAB_CHECK_WASTE_REPORT_H
+#ifndef SNUG_LAB_COACH_WASTE_REPORT_H
+#define SNUG_LAB_COACH_WASTE_REPORT_H
 
 #include <glib.h>
 

@@ -3,7 +3,7 @@
  * is left of the gap after a block is a hole. */
 #include "waste.h"
 
-#include "layout.h"
+#include "lab/check/layout.h"
 
 enum {
   /* No layout spends more on a block than rounding it up to double, plus this much in tags. */

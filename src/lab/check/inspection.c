@@ -1,0 +1,40 @@
+#include "inspection.h"
+
+violation *violation_new(const inspection *look, int64_t focus, const job_event *one,
+                         const job_event *other, const char *format, ...) {
+  violation *self = g_new0(violation, 1);
+  self->op = look->heap->op;
+  self->focus = focus;
+  self->cause = MAX(one, other);
+  self->second_cause = MIN(one, other);
+  va_list arguments;
+  va_start(arguments, format);
+  self->text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return self;
+}
+
+void violation_free(violation *self) {
+  g_free(self->text);
+  g_free(self->picture);
+  g_free(self);
+}
+
+const layout_span *inspection_payload(const inspection *look, const tagged_block *block) {
+  const GArray *payloads = look->heap->payloads;
+  for (unsigned i = 0; i < payloads->len; i++) {
+    const layout_span *each = &g_array_index(payloads, layout_span, i);
+    if (each->is_payload && each->start >= block->start && each->start < block->end)
+      return each;
+  }
+  return NULL;
+}
+
+int64_t inspection_link(const inspection *look, const tagged_block *block, int64_t index) {
+  return block->start + look->format->lead + index * look->pointer_size;
+}
+
+int64_t inspection_target(const inspection *look, int64_t offset) {
+  heap_word word = snapshot_word(look->heap, offset, look->pointer_size);
+  return word.is_known ? snapshot_target(look->heap, word.value) : -1;
+}

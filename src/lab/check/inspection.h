@@ -1,0 +1,45 @@
+/* One look at a heap whose tags are known, and what is found wrong with it. */
+#ifndef SNUG_LAB_CHECK_INSPECTION_H
+#define SNUG_LAB_CHECK_INSPECTION_H
+
+#include "symbols.h"
+#include "tags.h"
+
+typedef struct violation {
+  uint32_t op;         /* after which the heap is wrong */
+  bool is_within_call; /* it happens during that op, and the picture is from before */
+  int64_t focus;       /* the offset that is wrong */
+  char *text;          /* a sentence */
+  const job_event *cause, *second_cause; /* writes in the journal; either may be NULL */
+  bool is_callers;         /* the write only passes on a size that an outer function chose */
+  uint32_t skipped_frames; /* of the cause's stack, which did as they were told */
+  char *picture;           /* of the heap's tags, or NULL */
+} violation;
+
+void violation_free(violation *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(violation, violation_free)
+
+typedef struct inspection {
+  const tag_format *format;
+  const snapshot *heap;
+  const symbols *names;
+  int64_t pointer_size;
+  GArray *blocks; /* of tagged_block */
+  int64_t stop;   /* where the walk of those ended */
+} inspection;
+
+/* Of the two writes, the later is taken for the cause. Either may be NULL. */
+violation *violation_new(const inspection *look, int64_t focus, const job_event *one,
+                         const job_event *other, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* The live payload that starts in a block, or NULL. */
+const layout_span *inspection_payload(const inspection *look, const tagged_block *block);
+
+/* A free block's first two words may be links. This is where one of them lies. */
+enum { LINKS_PER_BLOCK = 2 };
+int64_t inspection_link(const inspection *look, const tagged_block *block, int64_t index);
+
+/* The offset that the word at `offset` points to, or -1 if it is no pointer into the heap. */
+int64_t inspection_target(const inspection *look, int64_t offset);
+
+#endif

@@ -1,0 +1,171 @@
+#include "link_rules.h"
+
+#include "diagram.h"
+
+#define AT(offset) format_offset(offset).text
+
+typedef struct pointer {
+  const job_event *variable; /* or NULL for a word of the heap */
+  int64_t home;              /* of that word */
+  const tagged_block *owner; /* the free block that holds it, or NULL */
+  int64_t target;
+} pointer;
+
+static bool is_start(const inspection *look, const tagged_block *block, int64_t target) {
+  return target == block->start || target == block->start + look->format->lead;
+}
+
+static void add_word(GArray *pointers, const inspection *look, int64_t home,
+                     const tagged_block *owner) {
+  pointer added = {.home = home, .owner = owner, .target = inspection_target(look, home)};
+  if (added.target >= 0)
+    g_array_append_val(pointers, added);
+}
+
+/* The end of what the solution keeps for itself: the used blocks that mm_init made count too. */
+static int64_t end_of_tables(const inspection *look) {
+  int64_t end = look->format->first;
+  for (const tagged_block *block; (block = tags_find(look->blocks, end)) && block->is_used &&
+                                  block->header.writer->op == JOB_INIT;)
+    end = block->end;
+  return end;
+}
+
+/* Also fills `reached` with the free blocks that the pointers lead to. */
+static GArray *find_pointers(const inspection *look, GHashTable *reached) {
+  GArray *pointers = g_array_new(FALSE, FALSE, sizeof(pointer));
+  for (GTreeNode *node = g_tree_node_first(look->heap->variables); node;
+       node = g_tree_node_next(node)) {
+    const job_event *variable = g_tree_node_value(node);
+    pointer added = {.variable = variable, .target = snapshot_target(look->heap, variable->value)};
+    if (added.target >= 0)
+      g_array_append_val(pointers, added);
+  }
+  for (int64_t home = 0, end = end_of_tables(look); home + look->pointer_size <= end; home += 4)
+    add_word(pointers, look, home, NULL);
+  for (unsigned i = 0; i < pointers->len; i++) {
+    int64_t target = g_array_index(pointers, pointer, i).target;
+    const tagged_block *block = tags_find(look->blocks, target);
+    if (!block || block->is_used || !is_start(look, block, target) ||
+        !g_hash_table_add(reached, (void *)block))
+      continue;
+    for (int64_t link = 0; link < LINKS_PER_BLOCK; link++)
+      add_word(pointers, look, inspection_link(look, block, link), block);
+  }
+  return pointers;
+}
+
+static char *describe(const inspection *look, const pointer *each) {
+  if (!each->variable)
+    return g_strdup_printf("the %s at %s", each->owner ? "link" : "list head", AT(each->home));
+  g_autofree char *name = symbols_variable_at(look->names, each->variable);
+  return g_strdup_printf("`%s`", name);
+}
+
+static const job_event *writer_of(const inspection *look, const pointer *each) {
+  return each->variable ? NULL : snapshot_word(look->heap, each->home, look->pointer_size).writer;
+}
+
+/* A variable's reads are not seen, so it counts as followed if what it points to is read. */
+static bool is_followed(const inspection *look, const pointer *each, bool as_link) {
+  const snapshot *heap = look->heap;
+  if (!each->variable && !snapshot_will_read(heap, each->home, each->home + look->pointer_size))
+    return false;
+  int64_t header = each->target - look->format->lead;
+  for (int64_t at = as_link ? each->target : header;
+       at < each->target + LINKS_PER_BLOCK * look->pointer_size; at += 4)
+    if (snapshot_will_read(heap, at, at + 4))
+      return true;
+  return !each->variable;
+}
+
+static violation *check_target(const inspection *look, const pointer *each) {
+  const tagged_block *block = tags_find(look->blocks, each->target);
+  if (!block || each->target < end_of_tables(look) ||
+      each->target >= look->heap->heap_size - look->format->lead)
+    return NULL;
+  g_autofree char *name = describe(look, each);
+  const layout_span *payload = inspection_payload(look, block);
+  /* Where a block has ever started, a word of the solution's lies just below. */
+  bool was_start = snapshot_word(look->heap, each->target - look->format->lead, 4).writer;
+  if (!is_start(look, block, each->target) && (was_start || !each->variable) &&
+      is_followed(look, each, false)) {
+    violation *found = violation_new(look, each->target, block->header.writer,
+                                     was_start ? NULL : writer_of(look, each),
+                                     "%s points to %s, which is %sinside the block at %s", name,
+                                     AT(each->target), was_start ? "now " : "", AT(block->start));
+    found->second_cause = was_start ? writer_of(look, each) : found->second_cause;
+    return found;
+  }
+  if (is_start(look, block, each->target) && payload && is_followed(look, each, true))
+    return violation_new(look, each->target, block->header.writer, writer_of(look, each),
+                         "%s leads to block %u, which is in use", name, payload->id);
+  return NULL;
+}
+
+/* Where the other link of the free block that a link leads to lies, or -1. */
+static int64_t back_link(const inspection *look, const pointer *each) {
+  const tagged_block *block = tags_find(look->blocks, each->target);
+  if (!each->owner || !block || block->is_used || !is_start(look, block, each->target))
+    return -1;
+  return inspection_link(look, block, each->home == inspection_link(look, each->owner, 0));
+}
+
+/* Whether two blocks are ever made to point at each other: the links of a tree are not. */
+static bool is_doubly_linked(const inspection *look) {
+  const trial *run = look->heap->run;
+  const job_event *last = NULL;
+  for (const job_event *each = run->events; each < run->events + run->outcome.event_count; each++) {
+    uint64_t target = each->value - run->outcome.heap_address;
+    if (each->kind != EVENT_WRITE || target > run->outcome.heap_size)
+      continue;
+    if (last && ABS(last->offset - (int64_t)target) <= 2 * look->pointer_size &&
+        ABS(each->offset - (int64_t)(last->value - run->outcome.heap_address)) <=
+            2 * look->pointer_size)
+      return true;
+    last = each;
+  }
+  return false;
+}
+
+static violation *check_back_link(const inspection *look, const pointer *each) {
+  int64_t back = back_link(look, each);
+  if (back < 0 || is_start(look, each->owner, inspection_target(look, back)) ||
+      !(snapshot_will_read(look->heap, back, back + 1) ||
+        snapshot_will_read(look->heap, each->home, each->home + 1)))
+    return NULL;
+  if (is_start(look, each->owner, each->target))
+    return violation_new(look, each->home, writer_of(look, each), NULL,
+                         "the link at %s leads to its own block", AT(each->home));
+  if (!is_doubly_linked(look))
+    return NULL;
+  return violation_new(look, back, writer_of(look, each),
+                       snapshot_word(look->heap, back, look->pointer_size).writer,
+                       "the link at %s leads to %s, whose link at %s does not lead back",
+                       AT(each->home), AT(each->target), AT(back));
+}
+
+violation *link_rules_check(const inspection *look) {
+  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) pointers = find_pointers(look, reached);
+  violation *found = NULL;
+  for (unsigned i = 0; !found && i < pointers->len; i++)
+    found = check_target(look, &g_array_index(pointers, pointer, i));
+  for (unsigned i = 0; !found && i < pointers->len; i++)
+    found = check_back_link(look, &g_array_index(pointers, pointer, i));
+  return found;
+}
+
+bool link_rules_has_lists(const trial *run) {
+  for (const job_event *each = run->events; each < run->events + run->outcome.event_count; each++)
+    if (each->kind == EVENT_WRITE &&
+        each->value - run->outcome.heap_address < run->outcome.heap_size)
+      return true;
+  return false;
+}
+
+bool link_rules_is_listed(const inspection *look, const tagged_block *block) {
+  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+  g_array_unref(find_pointers(look, reached));
+  return g_hash_table_contains(reached, block);
+}

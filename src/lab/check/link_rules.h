@@ -1,0 +1,19 @@
+/* What must hold of the pointers into a heap: the solution's variables, the heads of lists that it
+ * keeps below its first block, and the links in the free blocks that those lead to. */
+#ifndef SNUG_LAB_CHECK_LINK_RULES_H
+#define SNUG_LAB_CHECK_LINK_RULES_H
+
+#include "inspection.h"
+
+/* Each leads to the start of a block, a link to that of a free one, and links agree both ways.
+ * Sound solutions keep stale pointers too, so one counts only if a later call follows it. NULL if
+ * all is well. */
+violation *link_rules_check(const inspection *look);
+
+/* Whether the solution ever stores a pointer in its heap. */
+bool link_rules_has_lists(const trial *run);
+
+/* Whether any pointer leads to this free block. */
+bool link_rules_is_listed(const inspection *look, const tagged_block *block);
+
+#endif

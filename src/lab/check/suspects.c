@@ -1,0 +1,199 @@
+#include "suspects.h"
+
+#include "listing.h"
+#include "warnings.h"
+
+enum { MAX_SUSPECTS = 3 };
+
+typedef struct ranking {
+  const finding *found;
+  const symbols *names;
+  GArray *suspects;
+} ranking;
+
+static void suspect_clear(void *data) {
+  g_free(((suspect *)data)->place);
+  g_free(((suspect *)data)->text);
+}
+
+static void append(ranking *self, suspect added) {
+  bool is_wanted = self->suspects->len < MAX_SUSPECTS;
+  for (unsigned i = 0; i < self->suspects->len; i++)
+    is_wanted &= !g_str_equal(added.function, g_array_index(self->suspects, suspect, i).function);
+  if (is_wanted)
+    g_array_append_val(self->suspects, added);
+  else
+    suspect_clear(&added);
+}
+
+static void add(ranking *self, uint32_t place, const char *reason) {
+  if (place && !symbols_is_snugs(self->names, place))
+    append(self, (suspect){symbols_place(self->names, place), symbols_text(self->names, place),
+                           symbols_function(self->names, place), reason});
+}
+
+/* The innermost frame that is not an accessor's. */
+static uint32_t deciding_frame(const ranking *self, const job_stack *stack) {
+  uint32_t frame = 0;
+  while (frame + 1 < stack->depth && symbols_is_accessor(self->names, stack->places[frame]))
+    frame++;
+  return frame;
+}
+
+/* Here and below, a stack may be NULL. */
+static void add_stack(ranking *self, const job_stack *stack, const char *reason) {
+  if (stack && stack->depth)
+    add(self, stack->places[deciding_frame(self, stack)], reason);
+}
+
+static void add_callers(ranking *self, const job_stack *stack) {
+  for (uint32_t frame = stack ? deciding_frame(self, stack) + 1 : 0; stack && frame < stack->depth;
+       frame++)
+    add(self, stack->places[frame], "is a call that led there");
+}
+
+static void add_outermost(ranking *self, const job_stack *stack, const char *reason) {
+  uint32_t frame = stack ? stack->depth : 0;
+  while (frame > 0 && symbols_is_snugs(self->names, stack->places[frame - 1]))
+    frame--;
+  if (frame > 0)
+    add(self, stack->places[frame - 1], reason);
+}
+
+static const job_stack *stack_of(const job_event *event) {
+  return event ? &event->stack : NULL;
+}
+
+static const job_stack *culprit_of(const trial *run) {
+  return run && run->outcome.culprit.number ? &run->outcome.culprit_stack : NULL;
+}
+
+static bool has_run(const ranking *self, const trial *run, uint32_t place) {
+  const char *function = symbols_function(self->names, place);
+  const job_block *blocks = run->outcome.blocks;
+  for (size_t i = 0; i < JOB_MAX_BLOCKS; i++)
+    if (blocks[i].place && g_str_equal(function, symbols_function(self->names, blocks[i].place)))
+      return true;
+  return !run->request.is_probed;
+}
+
+static void add_warnings(ranking *self, const GArray *warnings, warning_kind kind,
+                         const char *reason) {
+  for (unsigned i = 0; i < warnings->len; i++) {
+    warning each = g_array_index(warnings, warning, i);
+    uint32_t place = each.kind == kind ? symbols_place_of_line(self->names, each.line) : 0;
+    if (each.kind == kind && kind == WARNING_BARE_MACRO) {
+      g_autofree char *file = g_path_get_basename(self->found->mode.subject->path);
+      append(self, (suspect){g_strdup_printf("%s:%u", file, each.line),
+                             symbols_line_text(self->names, each.line), "", reason});
+    } else if (place && has_run(self, self->found->failure, place)) {
+      add(self, place, reason);
+    }
+  }
+}
+
+static void add_violation(ranking *self, const violation *wrong) {
+  if (wrong->skipped_frames)
+    add(self, wrong->cause->stack.places[wrong->skipped_frames],
+        "takes the block off its list a second time");
+  if (wrong->is_callers)
+    add_outermost(self, stack_of(wrong->cause), "passed on the size of that block");
+  add_stack(self, stack_of(wrong->cause),
+            wrong->cause && wrong->cause->kind == EVENT_READ
+                ? "is the search"
+                : "made the write that left the heap wrong");
+}
+
+static void add_entry(ranking *self, uint32_t op, const char *reason) {
+  add(self, symbols_entry(self->names, listing_function(self->found->reproducer, op)), reason);
+}
+
+/* What the failing call was given: a wrong variable, a heap that is wrong already, or half a one.
+ */
+static void add_earlier_causes(ranking *self) {
+  const finding *found = self->found;
+  const trial *read = found->decisive_read;
+  if (found->failure->outcome.round > 1)
+    add_entry(self, JOB_INIT, "must set every variable again");
+  if (read && (read->outcome.op == JOB_INIT || read->outcome.culprit.offset < 0))
+    add_entry(self, JOB_INIT, "leaves a word unwritten that is read soon after");
+  if (found->violation && found->violation->op != found->failure->outcome.op)
+    add_violation(self, found->violation);
+}
+
+static void add_failing_call(ranking *self, const GArray *warnings, const job_stack *shown) {
+  const finding *found = self->found;
+  if (found->failure->outcome.fault.kind == REPLAY_NOT_COPIED)
+    add_outermost(self,
+                  shown         ? shown
+                  : found->copy ? &found->copy->stack
+                                : culprit_of(found->last_touch),
+                  "had the block's contents in its care");
+  if (found->violation)
+    add_violation(self, found->violation);
+  /* A NULL is mostly written on purpose, and the mistake is to follow it. */
+  if (found->bad_word.value)
+    add_stack(self, stack_of(found->bad_write), "wrote the word that led to the fault");
+  if (!found->violation && !found->bad_word.number) {
+    add_warnings(self, warnings, WARNING_UNINITIALIZED, "may use a variable that has no value yet");
+    add_warnings(self, warnings, WARNING_NO_RETURN, "can end without returning a value");
+  }
+  add_stack(self, shown, "is where the fault shows");
+  add_stack(self, culprit_of(found->decisive_read), "read memory that was never written");
+  if (!shown && !found->violation)
+    add_outermost(self, culprit_of(found->last_touch), "is in the call that failed");
+}
+
+/* The innermost frame, on the way to the evidence, of a function that only realloc runs. */
+static void add_realloc_code(ranking *self, const job_stack *shown) {
+  const finding *found = self->found;
+  const job_stack *stacks[] = {found->violation ? stack_of(found->violation->cause) : NULL,
+                               stack_of(found->copy), stack_of(found->bad_write), shown,
+                               culprit_of(found->last_touch)};
+  const char *reason = "runs only for realloc, and the trace passes without it";
+  for (size_t i = 0; i < G_N_ELEMENTS(stacks); i++)
+    for (uint32_t frame = 0; stacks[i] && frame < stacks[i]->depth; frame++) {
+      uint32_t place = stacks[i]->places[frame];
+      if (!has_run(self, found->without_realloc, place) &&
+          !symbols_is_accessor(self->names, place)) {
+        add(self, place, reason);
+        return;
+      }
+    }
+  add(self, symbols_entry(self->names, "mm_realloc"), reason);
+}
+
+static void add_rare_code(ranking *self) {
+  g_autoptr(GArray) rare = spectrum_rank(self->found->passes, self->found->failure);
+  for (unsigned i = 0; i < rare->len && self->suspects->len < MAX_SUSPECTS; i++)
+    if (!symbols_is_accessor(self->names, g_array_index(rare, uint32_t, i)))
+      add(self, g_array_index(rare, uint32_t, i), "runs in this trace, and in few that pass");
+}
+
+GArray *suspects_for(const finding *found) {
+  ranking self = {found, found->names, g_array_new(FALSE, FALSE, sizeof(suspect))};
+  g_array_set_clear_func(self.suspects, suspect_clear);
+  const job_outcome *outcome = &found->failure->outcome;
+  const job_stack *shown = outcome->stack.depth ? &outcome->stack : culprit_of(found->failure);
+  g_autoptr(GArray) warnings = warnings_for(found->mode.subject);
+  add_warnings(&self, warnings, WARNING_BARE_MACRO,
+               "has no parentheses, and is used where that changes its value");
+  if (found->without_realloc)
+    add_realloc_code(&self, shown);
+  add_earlier_causes(&self);
+  add_failing_call(&self, warnings, shown);
+  if (found->violation) {
+    add_stack(&self, stack_of(found->violation->second_cause), "wrote the word that disagrees");
+    add_callers(&self, stack_of(found->violation->cause));
+  }
+  add_warnings(&self, warnings, WARNING_UNINITIALIZED, "may use a variable that has no value yet");
+  if (shown && deciding_frame(&self, shown) + 1 < shown->depth)
+    add(&self, shown->places[deciding_frame(&self, shown) + 1], "is a call that led there");
+  add_stack(&self, stack_of(found->bad_write), "wrote the word that led to the fault");
+  add_callers(&self, shown);
+  add_stack(&self, stack_of(found->search), "is what the failing call reads most");
+  add_stack(&self, culprit_of(found->last_touch), "is the failing call's last use of memory");
+  add_rare_code(&self);
+  add_entry(&self, outcome->op, "is the call that failed");
+  return self.suspects;
+}

@@ -1,0 +1,22 @@
+/* Mistakes that show in a solution's text. They are only evidence on a fault that a run has shown.
+ */
+#ifndef SNUG_LAB_CHECK_WARNINGS_H
+#define SNUG_LAB_CHECK_WARNINGS_H
+
+#include "lab/solution/solution.h"
+
+typedef enum warning_kind {
+  WARNING_UNINITIALIZED,
+  WARNING_NO_RETURN,
+  WARNING_BARE_MACRO, /* its body has no parentheses, and it is used where that matters */
+} warning_kind;
+
+typedef struct warning {
+  warning_kind kind;
+  unsigned line; /* of the solution's own file */
+} warning;
+
+/* An array of warning. */
+GArray *warnings_for(solution *subject);
+
+#endif

@@ -1,0 +1,46 @@
+/* Writes the settings of the config.h that it is compiled with to the file that it is given, as a
+ * key file. Courses write them as expressions, so the compiler evaluates them. */
+#include <stdio.h>
+
+#define PRINT(name) fprintf(out, #name "=%.17g\n", (double)(name))
+
+int main(int argc, char **argv) {
+  FILE *out = argc == 2 ? fopen(argv[1], "w") : NULL;
+  if (!out)
+    return 1;
+  fputs("[config]\n", out);
+#ifdef UTIL_WEIGHT
+  PRINT(UTIL_WEIGHT);
+#endif
+#ifdef AVG_LIBC_THRUPUT
+  PRINT(AVG_LIBC_THRUPUT);
+#endif
+#if defined MIN_SPACE && defined MAX_SPACE
+  PRINT(MIN_SPACE), PRINT(MAX_SPACE);
+#endif
+#if defined MIN_SPEED && defined MAX_SPEED
+  PRINT(MIN_SPEED), PRINT(MAX_SPEED);
+#endif
+#if defined MIN_SPEED_RATIO && defined MAX_SPEED_RATIO
+  PRINT(MIN_SPEED_RATIO), PRINT(MAX_SPEED_RATIO);
+#endif
+#ifdef ALIGNMENT
+  PRINT(ALIGNMENT);
+#endif
+#ifdef MAX_HEAP
+  PRINT(MAX_HEAP);
+#endif
+#ifdef MAX_DENSE_HEAP
+  PRINT(MAX_DENSE_HEAP);
+#endif
+#ifdef TRACEDIR
+  fprintf(out, "TRACEDIR=%s\n", TRACEDIR);
+#endif
+#ifdef DEFAULT_TRACEFILES
+  static const char *const traces[] = {DEFAULT_TRACEFILES};
+  fputs("DEFAULT_TRACEFILES=", out);
+  for (size_t i = 0; i < sizeof traces / sizeof *traces && traces[i]; i++)
+    fprintf(out, "%s;", traces[i]);
+#endif
+  return fclose(out) != 0;
+}

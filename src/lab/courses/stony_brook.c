@@ -1,0 +1,52 @@
+/* Stony Brook CSE 320: the heap grows by one page at a time, and nothing resets the allocator. The
+ * size of a page, and the type of a size, change from term to term. */
+#include "mm_adapter.h"
+
+#if __has_include("sfmm.h")
+#include "sfmm.h"
+#else
+#define PAGE_SZ 4096
+void *sf_malloc(size_t size);
+void sf_free(void *pointer);
+void *sf_realloc(void *pointer, size_t size);
+void *sf_mem_start(void);
+void *sf_mem_end(void);
+void *sf_mem_grow(void);
+uint64_t sf_magic(void);
+#endif
+
+const int mm_needs_reloading = 1;
+
+void *sf_mem_start(void) {
+  return mem_heap_lo();
+}
+
+void *sf_mem_end(void) {
+  return (char *)mem_heap_lo() + mem_heapsize();
+}
+
+void *sf_mem_grow(void) {
+  void *page = mem_sbrk(PAGE_SZ);
+  return page == (void *)-1 ? NULL : page;
+}
+
+/* Tags are stored XORed with this. The course's own tests turn that off in the same way. */
+uint64_t sf_magic(void) {
+  return 0;
+}
+
+int mm_init(void) {
+  return 0;
+}
+
+void mm_free(void *pointer) {
+  sf_free(pointer);
+}
+
+void *mm_malloc(size_t size) {
+  return sf_malloc(size);
+}
+
+void *mm_realloc(void *pointer, size_t size) {
+  return sf_realloc(pointer, size);
+}
