@@ -19,7 +19,7 @@ TEST(the_example_is_explained_and_no_file_is_overwritten) {
   assert_shell("echo mine >mm-fault.rep; cp \"$SOURCE/examples/lab/mm.c\" .\n"
                "snug check --bits 64 mm.c || echo status $?; cat mm-fault.rep mm-fault-2.rep",
                0,
-               "*fault: it crashed*now*inside the block*1. mm.c:* in coalesce*by its own "
+               "*fault: it crashed*now inside*1. mm.c:* in coalesce*by its own "
                "tags*free_list -> 0x8*"
                "snug check --gdb mm.c mm-fault-2.rep\nstatus 1\nmine\n*\na 0 *",
                "");

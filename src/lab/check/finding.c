@@ -165,7 +165,7 @@ static void ask_checker(finding *self) {
   checker.kind = MODE_CHECKER;
   checker.has_short_timeout = true;
   g_autoptr(trial) run =
-      mode_applies(checker, self->failure) ? mode_examine(checker, self->reproducer) : NULL;
+      mode_has_checker(checker, self->reproducer) ? mode_examine(checker, self->reproducer) : NULL;
   /* A checker that objects even to a new heap says nothing about this fault. */
   if (run && trial_has_fault(run) && run->outcome.in_checker && run->outcome.op != JOB_INIT)
     self->complaint = g_steal_pointer(&run);

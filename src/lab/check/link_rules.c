@@ -69,14 +69,15 @@ static const job_event *writer_of(const inspection *look, const pointer *each) {
 /* A variable's reads are not seen, so it counts as followed if what it points to is read. */
 static bool is_followed(const inspection *look, const pointer *each, bool as_link) {
   const snapshot *heap = look->heap;
-  if (!each->variable && !snapshot_will_read(heap, each->home, each->home + look->pointer_size))
-    return false;
+  if (!each->variable)
+    return snapshot_will_read(heap, each->home, each->home + look->pointer_size);
+  int64_t links = link_rules_has_lists(heap->run) ? LINKS_PER_BLOCK * look->pointer_size : 0;
   int64_t header = each->target - look->format->lead;
-  for (int64_t at = as_link ? each->target : header;
-       at < each->target + LINKS_PER_BLOCK * look->pointer_size; at += 4)
-    if (snapshot_will_read(heap, at, at + 4))
+  for (int64_t at = as_link ? each->target : header; at < each->target + MAX(links, !as_link);
+       at += 4)
+    if (snapshot_will_read_through(heap, each->variable, at, at + 4))
       return true;
-  return !each->variable;
+  return false;
 }
 
 static violation *check_target(const inspection *look, const pointer *each) {

@@ -60,7 +60,14 @@ trial *mode_journal(check_mode self, const trace *source) {
   return trial_new(self.subject, source, request);
 }
 
+bool mode_has_checker(check_mode self, const trace *source) {
+  return self.subject->checker_type && source->op_count <= MAX_CHECKED_OPS;
+}
+
 bool mode_applies(check_mode self, const trial *probed) {
+  /* These would only show the same fault again. */
+  if (trial_has_fault(probed) && (self.kind == MODE_UNWRITTEN || self.kind == MODE_CHECKER))
+    return false;
   switch (self.kind) {
   case MODE_STRAY:
     return probed->outcome.stray_writes > 0;
@@ -71,7 +78,7 @@ bool mode_applies(check_mode self, const trial *probed) {
   case MODE_OVERREAD:
     return probed->outcome.overreads > 0;
   case MODE_CHECKER:
-    return self.subject->checker_type && probed->source->op_count <= MAX_CHECKED_OPS;
+    return mode_has_checker(self, probed->source);
   default:
     return true;
   }

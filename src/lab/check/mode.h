@@ -36,6 +36,9 @@ trial *mode_examine(check_mode self, const trace *source);
 /* A probed trial that has kept its journal. */
 trial *mode_journal(check_mode self, const trace *source);
 
+/* Whether the solution has an mm_checkheap, and the trace is short enough for it. */
+bool mode_has_checker(check_mode self, const trace *source);
+
 /* Whether the mode can show anything on a trace that gave `probed` under MODE_PROBED. */
 bool mode_applies(check_mode self, const trial *probed);
 

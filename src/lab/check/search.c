@@ -68,10 +68,13 @@ bool search_has_fault(const search_result *self) {
   return self->findings->len && ((finding *)self->findings->pdata[0])->severity != SEVERITY_ADVICE;
 }
 
-static bool is_over(const search *self) {
-  return self->result->obstacle || g_hash_table_size(self->symptoms) >= MAX_EXAMINED ||
-         (search_has_fault(self->result) &&
-          (!self->plan.shrinks || mode_work_seconds() > self->deadline));
+/* The later modes are quick on the cases, and show faults that the first two cannot. */
+static bool is_over(const search *self, mode_kind kind, const GPtrArray *traces) {
+  if (self->result->obstacle || !search_has_fault(self->result))
+    return self->result->obstacle;
+  bool is_quick = kind > MODE_OPTIMIZED && traces == self->plan.cases;
+  return !self->plan.shrinks || (!is_quick && (g_hash_table_size(self->symptoms) >= MAX_EXAMINED ||
+                                               mode_work_seconds() > self->deadline));
 }
 
 /* A heap that runs out is a fault only on a trace that the solution has to pass. Elsewhere, it
@@ -165,13 +168,12 @@ static void examine(search *self, check_mode mode, const trial *run) {
 
 static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces) {
   search_result *result = self->result;
-  for (unsigned i = 0; i < traces->len && !is_over(self); i++) {
+  for (unsigned i = 0; i < traces->len && !is_over(self, kind, traces); i++) {
     const trace *source = traces->pdata[i];
     check_mode mode = {
         .kind = kind, .subject = self->plan.subject, .has_short_timeout = self->has_looped};
     const trial *probed = g_hash_table_lookup(self->probed, source);
-    if (kind > MODE_OPTIMIZED &&
-        (!probed || trial_has_fault(probed) || !mode_applies(mode, probed)))
+    if (kind > MODE_OPTIMIZED && (!probed || !mode_applies(mode, probed)))
       continue;
     progress("pass %d of %d: %s", kind + 1, MODE_COUNT, source->path);
     g_autoptr(trial) run = mode_examine(mode, source);

@@ -123,9 +123,12 @@ int64_t snapshot_target(const snapshot *self, uint64_t pointer) {
   return offset <= (uint64_t)self->heap_size ? (int64_t)offset : -1;
 }
 
-bool snapshot_will_read(const snapshot *self, int64_t start, int64_t end) {
+bool snapshot_will_read_through(const snapshot *self, const job_event *variable, int64_t start,
+                                int64_t end) {
   for (size_t i = self->next_event; i < self->run->outcome.event_count; i++) {
     const job_event *each = &self->run->events[i];
+    if (variable && each->kind == EVENT_VARIABLE && each->offset == variable->offset)
+      return false;
     if (each->offset + each->size <= start || each->offset >= end)
       continue;
     if (each->kind == EVENT_READ)
@@ -134,4 +137,8 @@ bool snapshot_will_read(const snapshot *self, int64_t start, int64_t end) {
       return false;
   }
   return false;
+}
+
+bool snapshot_will_read(const snapshot *self, int64_t start, int64_t end) {
+  return snapshot_will_read_through(self, NULL, start, end);
 }

@@ -39,4 +39,8 @@ int64_t snapshot_target(const snapshot *self, uint64_t pointer);
 /* Whether a later call reads a byte in the range before a write replaces all of it. */
 bool snapshot_will_read(const snapshot *self, int64_t start, int64_t end);
 
+/* The same, but only for as long as a variable keeps the value that this event gave it. */
+bool snapshot_will_read_through(const snapshot *self, const job_event *variable, int64_t start,
+                                int64_t end);
+
 #endif

@@ -144,23 +144,27 @@ static void add_failing_call(ranking *self, const GArray *warnings, const job_st
     add_outermost(self, culprit_of(found->last_touch), "is in the call that failed");
 }
 
-/* The innermost frame, on the way to the evidence, of a function that only realloc runs. */
+/* The innermost frame of a function that only realloc runs, or 0. */
+static uint32_t realloc_frame(const ranking *self, const job_stack *stack) {
+  for (uint32_t frame = 0; stack && frame < stack->depth; frame++)
+    if (!has_run(self, self->found->without_realloc, stack->places[frame]) &&
+        !symbols_is_accessor(self->names, stack->places[frame]))
+      return stack->places[frame];
+  return 0;
+}
+
+/* Such a frame on the way to the evidence, or else to the last write that has one. */
 static void add_realloc_code(ranking *self, const job_stack *shown) {
   const finding *found = self->found;
   const job_stack *stacks[] = {found->violation ? stack_of(found->violation->cause) : NULL,
-                               stack_of(found->copy), stack_of(found->bad_write), shown,
-                               culprit_of(found->last_touch)};
-  const char *reason = "runs only for realloc, and the trace passes without it";
-  for (size_t i = 0; i < G_N_ELEMENTS(stacks); i++)
-    for (uint32_t frame = 0; stacks[i] && frame < stacks[i]->depth; frame++) {
-      uint32_t place = stacks[i]->places[frame];
-      if (!has_run(self, found->without_realloc, place) &&
-          !symbols_is_accessor(self->names, place)) {
-        add(self, place, reason);
-        return;
-      }
-    }
-  add(self, symbols_entry(self->names, "mm_realloc"), reason);
+                               stack_of(found->copy), stack_of(found->bad_write), shown};
+  uint32_t place = 0;
+  for (size_t i = 0; !place && i < G_N_ELEMENTS(stacks); i++)
+    place = realloc_frame(self, stacks[i]);
+  for (size_t i = found->journal ? found->journal->outcome.event_count : 0; !place && i-- > 0;)
+    if (found->journal->events[i].kind == EVENT_WRITE)
+      place = realloc_frame(self, &found->journal->events[i].stack);
+  add(self, place, "runs only for realloc, and the trace passes without it");
 }
 
 static void add_rare_code(ranking *self) {
