@@ -13,13 +13,14 @@
 #include "quick.h"
 #include "usage.h"
 
-#pragma GCC visibility push(hidden)
-
 /* The constant. More: fewer system calls and faults, for a larger idle process. */
 #define RETAIN_BASE (24 * MIB)
 
 enum {
   MAX_ARENAS = 64,
+  /* The free slots of a class, or the holes of an arena, serve other sizes once they pass this
+   * share. Less: a smaller heap, in which more blocks take slower paths. */
+  WASTE_SHARE = 16,
   /* Free memory is unused for long if so many bytes of it have waited for each free. A page then
    * outlasts 256 frees, which take about as long as the fault that brings it back. */
   BYTES_PER_FREE = 16
@@ -29,13 +30,15 @@ enum {
 struct arena {
   _Alignas(128) struct pool pool;
   struct lock lock;
-  size_t used;           /* in live and cached blocks */
-  size_t reported;       /* what `usage` holds of that */
-  size_t age;            /* of this epoch, in frees times BYTES_PER_FREE */
-  size_t least, most;    /* the extremes of what was retained in this epoch */
-  size_t neighbour;      /* the index at which to look for another arena's free memory */
-  size_t threads;        /* under threads_lock */
-  _Atomic size_t unused; /* committed and not used; other arenas read it without the lock */
+  size_t used;                    /* in live and cached blocks */
+  size_t reported;                /* what `usage` holds of that */
+  size_t age;                     /* of this epoch, in frees times BYTES_PER_FREE */
+  size_t least, most;             /* the extremes of what was retained in this epoch */
+  size_t quick_least, quick_most; /* while the quick lists weigh between these, no rule applies */
+  size_t neighbour;               /* the index at which to look for another arena's free memory */
+  size_t threads;                 /* under threads_lock */
+  _Atomic size_t unused; /* what other arenas could use, beside the quick lists; a hint for them */
+  _Atomic bool is_trimmed; /* since its last tick */
   struct quick quick;
   struct slabs slabs;
   size_t taken[CLASSES]; /* live and cached blocks of each class, in slabs or not */
@@ -59,7 +62,14 @@ static SNUG_HOT size_t arena_retained(const struct arena *arena) {
 }
 
 static SNUG_HOT size_t arena_allowance(const struct arena *arena) {
-  return relaxed_load(&arena_base) + arena->used / 2 + arena->pool.refaulted;
+  size_t in_use = excess(arena->used, quick_weight(&arena->quick));
+  return relaxed_load(&arena_base) + in_use / 2 + arena->pool.refaulted;
+}
+
+/* The free bytes in pages that are not dirty, beyond those that any heap has. */
+static SNUG_HOT size_t arena_holes(const struct arena *arena) {
+  return excess(arena->pool.committed - arena->pool.dirty,
+                arena->used + arena->used / WASTE_SHARE + MIB);
 }
 
 static SNUG_HOT void arena_enter(struct arena *arena) {
@@ -69,10 +79,15 @@ static SNUG_HOT void arena_enter(struct arena *arena) {
 /* Applies the rule, and unlocks. */
 void arena_leave(struct arena *arena);
 
-/* The same after a pop from a quick list, which changes nothing else. */
-static SNUG_HOT void arena_leave_after_pop(struct arena *arena) {
-  arena->least = at_most(arena->least, arena_retained(arena));
-  lock_leave(&arena->lock);
+/* Takes the lock. NULL if no listed block suits. */
+static SNUG_HOT void *arena_pop_quick(struct arena *arena, size_t bytes, size_t alignment) {
+  arena_enter(arena);
+  void *block = quick_pop(&arena->quick, bytes, alignment);
+  if (unlikely(quick_weight(&arena->quick) < arena->quick_least))
+    arena_leave(arena);
+  else
+    lock_leave(&arena->lock);
+  return block;
 }
 
 /* A tagged block up to this size stands in for a slot, of 16 bytes less. */
@@ -97,7 +112,7 @@ static SNUG_HOT void arena_count_blocks(struct arena *arena, size_t usable, size
 
 /* These need the lock. The first frees a block that is mixed or tagged. */
 void arena_release(struct arena *arena, void *block);
-/* Merges a block of the quick lists, near `bytes` if it can. False if they are empty. */
+/* Merges the block that quick_evict gives. False if there is none. */
 bool arena_evict(struct arena *arena, size_t bytes);
 /* Mixes a slab of the class with the most free bytes, among those worth it. */
 bool arena_mix(struct arena *arena);
@@ -113,10 +128,14 @@ struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *p
 void arenas_make_room(struct arena *arena, size_t bytes, bool is_urgent);
 /* Tells this arena and one other that a thread has made so many frees. */
 void arenas_age(struct arena *arena, size_t frees);
-/* Gives back all that each arena retains over `keep`; with 0, also every other free page and the
- * address space. Returns how many bytes the kernel took. */
-size_t arenas_trim(size_t keep);
 
-#pragma GCC visibility pop
+enum trim {
+  TRIM_RETAINED,
+  TRIM_ALL,          /* also the free pages of all other slabs, and the address space */
+  TRIM_UNLESS_RECENT /* the same, but not in an arena that was just trimmed and retains little */
+};
+
+/* Returns how many bytes the kernel took. */
+size_t arenas_trim(enum trim what);
 
 #endif

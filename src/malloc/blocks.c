@@ -1,8 +1,6 @@
 #include "blocks.h"
 
 enum {
-  /* Slots are cut from the engine, with tags, only if this share of the arena lies in holes. */
-  HOLE_SHARE = 16,
   /* The most slabs mixed for one request. More: less growth, for a slower worst case. */
   MIX_ATTEMPTS = 4,
   SCATTERED_RUN = 4 /* blocks are scattered if fewer than this in a row share a slab */
@@ -42,7 +40,7 @@ static SNUG_HOT bool take_slots(struct arena *arena, struct order *order) {
 }
 
 static bool take_mixed(struct arena *arena, struct order *order) {
-  return !order->request->is_creeping && order->size < MAX_MIXED_SLAB &&
+  return order->size < MAX_MIXED_SLAB &&
          note_taken(arena, order,
                     mixed_take(&arena->mixed, order->size, order->request->alignment, order->top,
                                order->floor));
@@ -65,18 +63,19 @@ static SNUG_HOT bool take_tagged(struct arena *arena, struct order *order, bool 
 /* Cuts the block from the engine, or a slab for it. */
 static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
   if (fits_slot(order))
-    return slab_make(&arena->slabs, &arena->pool, order->size / ALIGNMENT, may_grow) &&
+    return slabs_grow(&arena->slabs, &arena->pool, order->size / ALIGNMENT, may_grow) &&
            take_slots(arena, order);
   if (shuns_tag(order))
     return mixed_make(&arena->mixed, &arena->pool, may_grow) && take_mixed(arena, order);
   return take_tagged(arena, order, may_grow);
 }
 
+/* Whether it is worth cutting slots from the engine's holes, each with a tag. */
 static bool has_many_holes(const struct arena *arena) {
-  size_t holes = arena->pool.committed - arena->pool.dirty - arena->used;
-  for (size_t class = 1; class < CLASSES; class ++)
-    holes -= arena->slabs.classes[class].free * class * ALIGNMENT;
-  return holes > arena->used / HOLE_SHARE + 4 * CHUNK;
+  size_t holes = arena_holes(arena);
+  for (size_t class = 1; holes && class < CLASSES; class ++)
+    holes = excess(holes, arena->slabs.classes[class].free * class * ALIGNMENT);
+  return holes;
 }
 
 static bool take_committed(struct arena *arena, struct order *order) {
@@ -85,7 +84,7 @@ static bool take_committed(struct arena *arena, struct order *order) {
   do
     if (take_new(arena, order, false) || take_mixed(arena, order))
       return true;
-  while (arena_evict(arena, order->size));
+  while (arena_evict(arena, order->size) || arena_evict(arena, 0));
   if (fits_slot(order) && has_many_holes(arena) && take_tagged(arena, order, false))
     return true;
   for (size_t attempt = 0; attempt < MIX_ATTEMPTS + order->size / MAX_SLAB; attempt++)
@@ -109,19 +108,25 @@ static bool take_from_neighbours(struct arena *arena, struct order *order) {
   return is_served(order);
 }
 
-/* For a request that missed the quick lists. A block there that did not suit is merged, or such
- * blocks would pile up under those that do. */
-static bool take_collected(struct arena *arena, struct order *order) {
+/* A block of the quick lists that did not suit is merged, or such blocks would pile up under those
+ * that do. */
+static bool take_quick(struct arena *arena, struct order *order) {
   const struct request *request = order->request;
-  bool has_more = quick_collect(&arena->quick);
-  if (request->bytes <= MAX_SLOT || request->is_creeping)
+  quick_collect(&arena->quick);
+  if (request->bytes <= MAX_SLOT)
     return false;
-  void *block = has_more ? quick_pop(&arena->quick, request->bytes, request->alignment) : NULL;
-  if (block)
+  void *block =
+      request->is_growing ? NULL : quick_pop(&arena->quick, request->bytes, request->alignment);
+  if (block) {
     *--order->top = block;
-  else if (arena->quick.lists[quick_index(request->bytes)])
+    return true;
+  }
+  if (arena->quick.lists[quick_index(request->bytes)])
     arena_evict(arena, request->bytes);
-  return block;
+  /* Merging large blocks costs little beside their use, and they decide where others fit. */
+  while (arena_evict(arena, 2 * CHUNK))
+    ;
+  return false;
 }
 
 static SNUG_HOT bool arena_allows(const struct arena *arena, size_t more) {
@@ -132,7 +137,7 @@ size_t blocks_take(struct arena *arena, struct request *request, void **top, siz
   struct order order = {request, round_up(at_least(request->bytes, 1), ALIGNMENT), top, 0, top};
   arena_enter(arena);
   order.floor = top - (arena_allows(arena, count * order.size) ? count : 1);
-  if (!take_collected(arena, &order) && arena_allows(arena, order.size) &&
+  if (!take_quick(arena, &order) && arena_allows(arena, order.size) &&
       !take_committed(arena, &order) && !take_from_neighbours(arena, &order) &&
       !take_new(arena, &order, true)) {
     /* A block may fit where a slab does not. */
@@ -181,22 +186,23 @@ bool blocks_give(void **blocks, size_t count) {
   return is_large && runs > count / SCATTERED_RUN;
 }
 
-void blocks_give_large(struct arena *own, void *block, size_t usable) {
+SNUG_APART void blocks_give_locked(struct arena *arena, void *block, size_t usable) {
+  if (quick_weight(&arena->quick) + usable < RETAIN_BASE)
+    quick_push(&arena->quick, block, usable);
+  else
+    arena_release(arena, block);
+  arena_leave(arena);
+}
+
+/* The arena's own threads may be asleep, so not much is left to them. */
+SNUG_APART void blocks_give_remote(void *block, size_t usable) {
   struct arena *arena = arena_of(block);
-  if (unlikely(arena != own)) {
-    if (!arena || quick_push_remote(&arena->quick, block, usable) <= CHUNK)
-      return;
-    arena_enter(arena);
-    quick_collect(&arena->quick);
-    while (quick_weight(&arena->quick) > RETAIN_BASE)
-      arena_evict(arena, 0);
-  } else {
-    arena_enter(arena);
-    if (quick_weight(&arena->quick) + usable < RETAIN_BASE)
-      quick_push(&arena->quick, block, usable);
-    else
-      arena_release(arena, block);
-  }
+  if (!arena || quick_push_remote(&arena->quick, block, usable) <= CHUNK)
+    return;
+  arena_enter(arena);
+  quick_collect(&arena->quick);
+  while (quick_weight(&arena->quick) > RETAIN_BASE)
+    arena_evict(arena, 0);
   arena_leave(arena);
 }
 
@@ -206,8 +212,11 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   if (!arena)
     return false;
   arena_enter(arena);
-  bool is_resized =
-      (size <= had || arena_allows(arena, size - had)) && tagged_resize(block, size, may_grow);
+  bool is_allowed = size <= had || arena_allows(arena, size - had), is_resized = false;
+  /* Any block of the quick lists may be the one that is in the way. */
+  while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
+         arena_evict(arena, 0))
+    ;
   arena->used += is_resized ? size - had : 0;
   arena_leave(arena);
   return is_resized;

@@ -13,8 +13,6 @@
 
 #include "blocks.h"
 
-#pragma GCC visibility push(hidden)
-
 struct cache {
   struct link link;  /* among all caches */
   ptrdiff_t to_tick; /* frees until the next call of cache_tick */
@@ -26,7 +24,6 @@ struct cache {
   size_t room;      /* bytes that the stacks can hold beyond their least size */
   size_t flushed;   /* bytes given back since the last refill */
   bool is_draining; /* see cache_tick */
-  bool is_trimmed;  /* malloc_trim has emptied it since the last tick */
 };
 
 /* Never NULL: a thread without a cache has one whose stacks are both empty and full. */
@@ -75,7 +72,5 @@ bool caches_hold(const void *block);
 void caches_count(size_t blocks[CLASSES]);
 /* For the child of a fork, whose only thread has `own`, or NULL. */
 void caches_after_fork(struct cache *own);
-
-#pragma GCC visibility pop
 
 #endif

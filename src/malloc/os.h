@@ -5,8 +5,6 @@
 
 #include "base.h"
 
-#pragma GCC visibility push(hidden)
-
 /* Set by os_init, before any other call. */
 extern size_t os_page;
 extern uintptr_t os_secret;
@@ -36,7 +34,7 @@ void os_split_huge_page(void *page);
 size_t os_resident(const void *address, size_t size);
 
 /* Sleeps while `state` has this value, for under a second if `nanoseconds` is not 0. False if that
- * time ran out. */
+ * time ran out, or a signal came. */
 bool os_wait(_Atomic uint32_t *state, uint32_t value, long nanoseconds);
 void os_wake(_Atomic uint32_t *state, int threads);
 
@@ -46,7 +44,5 @@ void os_read_file(const char *path, char *text, size_t size);
 /* Keeps a way to write to standard error after the program has closed it, as many do at exit. */
 void os_keep_error(void);
 void os_write_error(const char *text, size_t size);
-
-#pragma GCC visibility pop
 
 #endif

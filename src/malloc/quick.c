@@ -3,14 +3,10 @@
 void *quick_evict(struct quick *quick, size_t bytes) {
   struct bitmap filled = {quick->filled, 1};
   size_t index = quick_index(at_least(bytes, 1 << QUICK_SHIFT));
-  while (quick->blocks) {
-    index = bitmap_find(filled, index, QUICK_LISTS, true);
-    if (index == QUICK_LISTS)
-      index = 0;
-    else if (quick->lists[index])
+  while (quick->blocks && (index = bitmap_find(filled, index, QUICK_LISTS, true)) < QUICK_LISTS) {
+    if (quick->lists[index])
       return quick_unlist(quick, index);
-    else
-      bitmap_fill(filled, index, index + 1, false);
+    bitmap_fill(filled, index, index + 1, false);
   }
   return NULL;
 }
@@ -25,17 +21,17 @@ size_t quick_push_remote(struct quick *quick, void *block, size_t usable) {
   return waiting;
 }
 
-bool quick_collect(struct quick *quick) {
+void quick_collect(struct quick *quick) {
   if (!relaxed_load(&quick->remote))
-    return false;
-  size_t bytes = relaxed_load(&quick->bytes);
+    return;
+  size_t bytes = 0;
   struct quick_block *block = atomic_exchange_explicit(&quick->remote, NULL, memory_order_acquire);
   for (struct quick_block *next; block; block = next) {
     next = quick_next(block);
+    bytes += round_up(block->usable, 16);
     quick_push(quick, block, block->usable);
   }
-  relaxed_add(&quick->remote_bytes, bytes - relaxed_load(&quick->bytes));
-  return true;
+  relaxed_add(&quick->remote_bytes, 0 - bytes);
 }
 
 bool quick_holds(struct quick *quick, const void *block) {

@@ -11,8 +11,6 @@
 #include "key.h"
 #include "report.h"
 
-#pragma GCC visibility push(hidden)
-
 enum {
   QUICK_BITS = 4,   /* more: a closer fit, for fewer hits */
   QUICK_SHIFT = 10, /* the first list starts at 1 KiB */
@@ -27,7 +25,8 @@ struct quick_block {
 };
 
 struct quick {
-  _Atomic size_t bytes;
+  /* What the lists keep resident. Alone among free blocks, each keeps about a page more. */
+  _Atomic size_t weight;
   size_t blocks;
   uint64_t filled[QUICK_LISTS / 64]; /* a bit may stay set after its list has emptied */
   struct quick_block *lists[QUICK_LISTS];
@@ -35,9 +34,12 @@ struct quick {
   _Atomic size_t remote_bytes;
 };
 
-/* What the lists keep resident. Alone among free blocks, each keeps about a page more. */
 static SNUG_HOT size_t quick_weight(const struct quick *quick) {
-  return relaxed_load(&quick->bytes) + quick->blocks * os_page;
+  return relaxed_load(&quick->weight);
+}
+
+static SNUG_HOT size_t block_weight(size_t usable) {
+  return round_up(usable, 16) + os_page;
 }
 
 static SNUG_HOT size_t quick_index(size_t bytes) {
@@ -65,9 +67,10 @@ static SNUG_HOT struct quick_block *quick_next(const struct quick_block *block) 
 static SNUG_HOT void quick_push(struct quick *quick, void *block, size_t usable) {
   size_t index = quick_index(usable);
   quick_link(block, usable, quick->lists[index]);
+  if (!quick->lists[index])
+    bitmap_fill((struct bitmap){quick->filled, 1}, index, index + 1, true);
   quick->lists[index] = block;
-  quick->filled[index / 64] |= (uint64_t)1 << index % 64;
-  relaxed_store(&quick->bytes, relaxed_load(&quick->bytes) + round_up(usable, 16));
+  relaxed_store(&quick->weight, quick_weight(quick) + block_weight(usable));
   quick->blocks++;
 }
 
@@ -75,7 +78,8 @@ static SNUG_HOT void quick_push(struct quick *quick, void *block, size_t usable)
 static SNUG_HOT void *quick_unlist(struct quick *quick, size_t index) {
   struct quick_block *block = quick->lists[index];
   quick->lists[index] = quick_next(block);
-  relaxed_store(&quick->bytes, relaxed_load(&quick->bytes) - round_up(block->usable, 16));
+  __builtin_prefetch(block->next, 1);
+  relaxed_store(&quick->weight, quick_weight(quick) - block_weight(block->usable));
   quick->blocks--;
   return block;
 }
@@ -90,16 +94,14 @@ static SNUG_HOT void *quick_pop(struct quick *quick, size_t bytes, size_t alignm
   return quick_unlist(quick, index);
 }
 
-/* Takes a block off the lists, to be merged: one near `bytes` or above if there is any. */
+/* Takes a block off the lists, to be merged: from that of `bytes`, or the next that has any. */
 void *quick_evict(struct quick *quick, size_t bytes);
 
 /* Needs no lock. Gives the bytes that now wait on the remote list. */
 size_t quick_push_remote(struct quick *quick, void *block, size_t usable);
-/* Moves those to the other lists. False if there were none. */
-bool quick_collect(struct quick *quick);
+/* Moves those to the other lists. */
+void quick_collect(struct quick *quick);
 
 bool quick_holds(struct quick *quick, const void *block);
-
-#pragma GCC visibility pop
 
 #endif

@@ -30,7 +30,8 @@ static void count_arena(struct arena *arena, snug_malloc_stats *stats, bool with
   arena_check(arena);
 #endif
   stats->live += arena->used;
-  stats->cached += relaxed_load(&arena->quick.bytes) + relaxed_load(&arena->quick.remote_bytes);
+  stats->cached += quick_weight(&arena->quick) - arena->quick.blocks * os_page;
+  stats->cached += relaxed_load(&arena->quick.remote_bytes);
   stats->idle += arena->pool.dirty;
   stats->lock_waits += arena->lock.waits;
   for (size_t class = 1; class < CLASSES; class ++) {
@@ -127,17 +128,13 @@ EXPORT SAME_AS(mallinfo, __libc_mallinfo);
 EXPORT SAME_AS(mallopt, __libc_mallopt);
 
 /* A program that trims after every few calls would spend its time rebuilding its cache and faulting
- * the same few pages in. So until the thread's next tick, a second trim leaves those. */
+ * the same few pages in. So until the arena's next tick, a second trim leaves those. */
 EXPORT int malloc_trim(size_t pad) {
   (void)pad;
   struct cache *cache = thread_cache();
-  if (cache && cache->is_trimmed)
-    return arenas_trim(CHUNK) > 0;
-  if (cache) {
+  if (cache && !cache->arena->is_trimmed)
     cache_empty(cache);
-    cache->is_trimmed = true;
-  }
-  return arenas_trim(0) > 0;
+  return arenas_trim(TRIM_UNLESS_RECENT) > 0;
 }
 
 EXPORT void malloc_stats(void) {
