@@ -1,11 +1,8 @@
 #include "call_rules.h"
 
-#include "diagram.h"
 #include "link_rules.h"
 
 #include <inttypes.h>
-
-#define AT(offset) format_offset(offset).text
 
 typedef struct call {
   const job_event *start, *end;
@@ -24,6 +21,10 @@ static const job_event *first_event(call self, job_event_kind kind, int64_t offs
     if (each->kind == kind && each->offset == offset)
       return each;
   return NULL;
+}
+
+static bool marks_used(const inspection *look, const job_event *write) {
+  return (write->value & look->format->flag) == look->format->when_used;
 }
 
 static violation *in_call(violation *found, const job_event *event) {
@@ -58,7 +59,7 @@ static violation *check_relisting(const inspection *look, call self, const tagge
     return NULL;
   call earlier = {self.start, MIN(one, other)};
   const job_event *resize = first_event(earlier, EVENT_WRITE, block->start);
-  if (!resize || (resize->value & look->format->flag) == look->format->when_used)
+  if (!resize || marks_used(look, resize))
     return NULL;
   for (const job_event *each = earlier.start; each < earlier.end; each++)
     if (each->kind == EVENT_READ && (each->offset == first || each->offset == second) &&
@@ -75,8 +76,7 @@ static violation *check_relisting(const inspection *look, call self, const tagge
 static violation *check_choice(const inspection *look, call self, const tagged_block *block) {
   const job_event *read = first_event(self, EVENT_READ, block->start);
   const job_event *write = first_event(self, EVENT_WRITE, block->start);
-  if (!read || !write || read > write || write->op == JOB_INIT ||
-      (write->value & look->format->flag) != look->format->when_used)
+  if (!read || !write || read > write || write->op == JOB_INIT || !marks_used(look, write))
     return NULL;
   trace_op op = look->heap->run->source->ops[write->op];
   const trial *run = look->heap->run;
@@ -110,76 +110,73 @@ violation *call_rules_check(const inspection *before) {
   return found;
 }
 
-/* The write that last marked a block free, if nothing has been written to this link of it since. */
-static const job_event *freed_without_link(const inspection *look, const job_event *read,
-                                           int64_t link) {
-  const tag_format *format = look->format;
-  int64_t header = read->offset - link * look->pointer_size - format->lead;
-  for (const job_event *each = read; each-- > look->heap->run->events;) {
-    if (each->kind != EVENT_WRITE)
-      continue;
-    if (each->offset == read->offset)
+/* A read of a link that has not been written since its block was last marked free. */
+static violation *check_unwritten_link(const inspection *look, const job_event *read,
+                                       int64_t link) {
+  int64_t payload = read->offset - link * look->pointer_size, header = payload - look->format->lead;
+  const job_event *events = look->heap->run->events;
+  for (ptrdiff_t i = read - events - 1; i >= 0 && payload % 8 == 0; i--) {
+    const job_event *each = &events[i];
+    if (each->kind == EVENT_WRITE && each->offset == read->offset)
       return NULL;
-    if (each->offset == header && each->value > TAG_FLAGS &&
-        (each->value & format->flag) != format->when_used)
-      return each;
+    if (each->kind == EVENT_WRITE && each->offset == header && each->value > TAG_FLAGS &&
+        !marks_used(look, each))
+      return in_call(violation_new(look, header, each, NULL,
+                                   "it reads a link of the free block at %s, which was not given "
+                                   "one when it became free",
+                                   AT(header)),
+                     read);
   }
   return NULL;
 }
 
-/* The same line has read the same link before in this call, for another caller. */
+/* Whether this is a link of a block that was free before the call, and has been marked used since.
+ */
+static bool is_former_link(const inspection *look, call self, const job_event *read) {
+  const tagged_block *block = tags_find(look->blocks, read->offset);
+  if (!block || block->is_used ||
+      (read->offset != inspection_link(look, block, 0) &&
+       read->offset != inspection_link(look, block, 1)))
+    return false;
+  const job_event *marking = first_event((call){self.start, read}, EVENT_WRITE, block->start);
+  return marking && marks_used(look, marking);
+}
+
+/* The same line has read the same link before in this call, for another caller. The frame to blame
+ * is the one at which the two stacks part. */
 static violation *check_second_removal(const inspection *look, call self, const job_event *read) {
-  for (const job_event *each = read; each-- > self.start;) {
-    if (each->offset == read->offset && each->kind == EVENT_WRITE)
-      return NULL;
-    if (each->offset != read->offset || each->stack.places[0] != read->stack.places[0] ||
-        each->stack.depth < 2 || has_same_callers(each, read))
-      continue;
-    uint32_t frame = read->stack.depth - 1, other = each->stack.depth - 1;
-    while (frame && other && read->stack.places[frame] == each->stack.places[other])
-      frame--, other--;
-    violation *found = violation_new(
-        look, read->offset, read, NULL,
-        "the link at %s is followed again, for another caller, after its block has left the list",
-        AT(read->offset));
-    found->skipped_frames = frame;
-    return in_call(found, read);
-  }
-  return NULL;
+  const job_event *first = first_event((call){self.start, read}, EVENT_READ, read->offset);
+  while (first && first->stack.places[0] != read->stack.places[0])
+    first = first_event((call){first + 1, read}, EVENT_READ, read->offset);
+  if (!first || first->stack.depth < 2 || read->stack.depth < 2 || has_same_callers(first, read))
+    return NULL;
+  uint32_t frame = read->stack.depth - 1, other = first->stack.depth - 1;
+  while (frame && other && read->stack.places[frame] == first->stack.places[other])
+    frame--, other--;
+  violation *found = violation_new(
+      look, read->offset, read, NULL,
+      "the link at %s is followed again after its block has left the list", AT(read->offset));
+  found->skipped_frames = frame;
+  return in_call(found, read);
 }
 
 violation *call_rules_check_last(const inspection *before) {
   /* A crash follows within a few reads of the word that causes it. */
   enum { RECENT_EVENTS = 6 };
   call self = next_call(before->heap);
-  if (!link_rules_has_lists(before->heap->run))
-    return NULL;
-  for (const job_event *each = self.end; each-- > self.start && self.end - each <= RECENT_EVENTS;) {
-    for (int64_t link = 0;
-         each->kind == EVENT_READ && each->size == before->pointer_size && link < LINKS_PER_BLOCK;
-         link++) {
-      const job_event *freeing = freed_without_link(before, each, link);
-      if (freeing && (freeing->offset + before->format->lead) % 8 == 0)
-        return in_call(violation_new(before, freeing->offset, freeing, NULL,
-                                     "it reads a link of the free block at %s, which was not given "
-                                     "one when it became free",
-                                     AT(freeing->offset)),
-                       each);
-    }
-    const tagged_block *block = tags_find(before->blocks, each->offset);
-    bool is_link = each->kind == EVENT_READ && block && !block->is_used &&
-                   (each->offset == inspection_link(before, block, 0) ||
-                    each->offset == inspection_link(before, block, 1));
-    const job_event *marking =
-        is_link ? first_event((call){self.start, each}, EVENT_WRITE, block->start) : NULL;
-    violation *found =
-        marking && (marking->value & before->format->flag) == before->format->when_used
-            ? check_second_removal(before, self, each)
-            : NULL;
-    if (found)
-      return found;
+  violation *found = NULL;
+  ptrdiff_t count =
+      link_rules_has_lists(before->heap->run) ? MIN(self.end - self.start, RECENT_EVENTS) : 0;
+  for (ptrdiff_t age = 1; !found && age <= count; age++) {
+    const job_event *each = self.end - age;
+    if (each->kind != EVENT_READ || each->size != before->pointer_size)
+      continue;
+    for (int64_t link = 0; !found && link < LINKS_PER_BLOCK; link++)
+      found = check_unwritten_link(before, each, link);
+    if (!found && is_former_link(before, self, each))
+      found = check_second_removal(before, self, each);
   }
-  return NULL;
+  return found;
 }
 
 const job_event *call_rules_search(const snapshot *before) {

@@ -5,8 +5,8 @@
 
 #include "inspection.h"
 
-/* The call writes past the heap's end, lists a block that is listed already, or hands out a block
- * that is too small or in use. */
+/* mm_init writes past the heap's end; or the call lists a block that is listed already, or hands
+ * out a block that is too small or in use. */
 violation *call_rules_check(const inspection *before);
 
 /* For the call that failed: it takes a free block off a list that the block is not on. */

@@ -43,10 +43,6 @@ typedef struct finding {
   bool passes_at_32_bits;
 } finding;
 
-/* Gathers the evidence on a failure that the mode has shown. NULL if it does not happen again. The
- * trace is shrunk for about `seconds`. */
-finding *finding_new(check_mode mode, const trial *failure, double seconds);
-
 /* Frees `other`, which is the same fault, and keeps where it was found if that matters more. */
 void finding_absorb(finding *self, finding *other);
 

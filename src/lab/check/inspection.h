@@ -2,6 +2,7 @@
 #ifndef SNUG_LAB_CHECK_INSPECTION_H
 #define SNUG_LAB_CHECK_INSPECTION_H
 
+#include "diagram.h"
 #include "symbols.h"
 #include "tags.h"
 
@@ -27,6 +28,9 @@ typedef struct inspection {
   GArray *blocks; /* of tagged_block */
   int64_t stop;   /* where the walk of those ended */
 } inspection;
+
+/* An offset as text, for an argument of violation_new. */
+#define AT(offset) format_offset(offset).text
 
 /* Of the two writes, the later is taken for the cause. Either may be NULL. */
 violation *violation_new(const inspection *look, int64_t focus, const job_event *one,

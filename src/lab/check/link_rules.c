@@ -1,9 +1,5 @@
 #include "link_rules.h"
 
-#include "diagram.h"
-
-#define AT(offset) format_offset(offset).text
-
 typedef struct pointer {
   const job_event *variable; /* or NULL for a word of the heap */
   int64_t home;              /* of that word */

@@ -1,7 +1,9 @@
 #include "search.h"
 
 #include "cases.h"
+#include "investigate.h"
 #include "io/message.h"
+#include "lab/solution/compile.h"
 #include "lab/solution/verdict.h"
 #include "layout.h"
 #include "listing.h"
@@ -16,7 +18,7 @@ enum {
 /* In seconds of work. More lets a stubborn trace shrink further, and keeps the user waiting. */
 #define SHRINK_SECONDS 0.8
 /* Once there is a fault to report, the search for others ends this long after it began. */
-#define SEARCH_SECONDS 2.0
+#define SEARCH_SECONDS 1.0
 
 typedef struct search {
   search_plan plan;
@@ -153,7 +155,7 @@ static void examine(search *self, check_mode mode, const trial *run) {
     return;
   progress("shrinking %s", run->source->path);
   mode.has_short_timeout = false;
-  g_autoptr(finding) found = finding_new(mode, run, self->plan.shrinks ? SHRINK_SECONDS : 0);
+  g_autoptr(finding) found = investigate(mode, run, self->plan.shrinks ? SHRINK_SECONDS : 0);
   if (!found) {
     if (!self->has_looped)
       remark(result, "once, but not when it was repeated: %s.", text);
@@ -201,6 +203,7 @@ static search_result *search_at_these_bits(search_plan plan) {
   g_autoptr(GHashTable) symptoms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) probed =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trial_free);
+  compile_all(plan.subject);
   search self = {plan, result, mode_work_seconds() + SEARCH_SECONDS, symptoms, probed, false};
   if (plan.workloads_first)
     search_in_mode(&self, MODE_OPTIMIZED, plan.workloads);
@@ -233,11 +236,12 @@ static search_result *consider_32_bits(search_result *wide, search_plan plan) {
   subject->bits = 32;
   search_result *narrow = passes_reproducer(first) ? search_at_these_bits(plan) : NULL;
   finding *other = narrow && search_has_fault(narrow) ? narrow->findings->pdata[0] : NULL;
-  if (!narrow || narrow->obstacle ||
-      (other && other->severity == SEVERITY_FAILS_TRACES && !first->cuts_pointer)) {
-    subject->bits = 64;
-    return narrow ? keep(wide, narrow) : wide;
-  }
+  subject->bits = 64;
+  if (!narrow)
+    return wide;
+  if (narrow->obstacle || (other && passes_reproducer(other)))
+    return keep(wide, narrow);
+  subject->bits = 32;
   first->passes_at_32_bits = true;
   first->severity = SEVERITY_ADVICE;
   g_ptr_array_add(narrow->findings, g_ptr_array_steal_index(wide->findings, 0));

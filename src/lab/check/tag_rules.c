@@ -1,10 +1,6 @@
 #include "tag_rules.h"
 
-#include "diagram.h"
-
 #include <inttypes.h>
-
-#define AT(offset) format_offset(offset).text
 
 static const tagged_block *last_block(const inspection *look) {
   return look->blocks->len ? &g_array_index(look->blocks, tagged_block, look->blocks->len - 1)

@@ -39,7 +39,8 @@ typedef struct job_request {
   uint32_t call_timeout_ms;  /* of processor time, for one call */
   uint32_t charges_growth;   /* a timed mem_sbrk makes a system call, as in the later drivers */
   uint32_t emulates_realloc; /* with mm_malloc and mm_free */
-  uint64_t has_libc_names;   /* the solution's malloc and mmap come before the C library's */
+  uint32_t takes_median;     /* for the best time, as the modern driver takes a mean of runs */
+  uint32_t has_libc_names;   /* the solution's malloc and mmap come before the C library's */
 
   uint32_t rounds;         /* verified replays, each from mm_init, on the same memory */
   uint32_t is_timed;       /* after those */

@@ -210,6 +210,9 @@ static void measure(const trace *source) {
     runner_outcome->fault.kind = REPLAY_NO_START;
     runner_finish(VERDICT_BAD_BLOCK);
   }
+  timing *seconds = &runner_outcome->seconds;
+  if (runner_request.takes_median) /* the spread between the two is kept */
+    *seconds = (timing){seconds->median, 2 * seconds->median - seconds->best};
   /* The size that is reported is the verified run's. */
   mem_reset_brk();
   mem_sbrk((mem_increment)heap_size);

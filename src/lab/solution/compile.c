@@ -261,3 +261,14 @@ const solution_build *compile_runner(const solution *self) {
   g_mutex_unlock(&lock);
   return build;
 }
+
+static void *compile_runner_aside(void *self) {
+  return (void *)compile_runner(self);
+}
+
+void compile_all(solution *self) {
+  GThread *aside = g_thread_new("runner", compile_runner_aside, self);
+  if (!compile_solution(self, false)->failure)
+    compile_solution(self, true);
+  g_thread_join(aside);
+}

@@ -14,4 +14,7 @@ const char *compile_warnings(solution *self);
 /* Solutions share their runners, also across threads. */
 const solution_build *compile_runner(const solution *self);
 
+/* Makes the runner and both builds now, which is quicker than one after the other. */
+void compile_all(solution *self);
+
 #endif

@@ -36,6 +36,7 @@ job_request trial_request(const solution *subject, const trace *source) {
       .call_timeout_ms = CALL_TIMEOUT_MS,
       .rounds = 1,
       .charges_growth = subject->rules->generation != RULES_CLASSIC,
+      .takes_median = subject->rules->generation == RULES_MODERN,
       .emulates_realloc = subject->lacks_realloc && !is_from_course(source),
       .has_libc_names = subject->interface == interface_of_libc,
       .keeps_output = true,
@@ -86,7 +87,8 @@ static size_t count_steps(const trial *self) {
 
 static void collect_journal(trial *self, job *shared) {
   size_t count = self->outcome.event_count, op_count = self->source->op_count;
-  self->events = g_memdup2(job_events(shared, op_count), count * sizeof(job_event));
+  self->events = g_new0(job_event, count + 1); /* never NULL */
+  memcpy(self->events, job_events(shared, op_count), count * sizeof(job_event));
   for (job_event *each = self->events; each < self->events + count; each++) {
     each->op = each->op < op_count ? each->op : JOB_INIT;
     each->stack.depth = MIN(each->stack.depth, JOB_STACK_DEPTH);
