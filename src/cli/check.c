@@ -86,14 +86,14 @@ const command check_command = {
     .name = "check",
     .operands = "MM.C [TRACE|DIR]...",
     .summary = "Find and explain the bug in a malloc lab solution",
-    .details =
-        "Runs corner cases, random traces, and your traces, ./traces or the bundled ones. For a\n"
-        "fault, writes a short trace that shows it to mm-fault.rep, or to the file of -o.\n"
-        "For a sound solution, says where it loses points, and what to try next.\n\n"
-        "Examples:\n"
-        "  snug check mm.c\n"
-        "  snug check mm.c traces/binary-bal.rep\n"
-        "  snug check --gdb mm.c mm-fault.rep\n",
+    .details = "Runs corner cases, random traces, and your traces, ./traces or the bundled ones.\n"
+               "For a fault, names the places to look at, and writes a short trace that shows it\n"
+               "to mm-fault.rep, or to the file of -o. For a sound solution, says where it loses\n"
+               "points and what to try next.\n\n"
+               "Examples:\n"
+               "  snug check mm.c\n"
+               "  snug check mm.c traces/binary-bal.rep\n"
+               "  snug check --gdb mm.c mm-fault.rep\n",
     .options = {options, seed_options, mdriver_trace_options, output_options, rules_options,
                 reference_options, heap_limit_options, solution_options},
     .min_operands = 1,

@@ -99,11 +99,13 @@ static int grade(const GPtrArray *roster, output *file) {
   return passed == roster->len ? STATUS_OK : STATUS_FAULT;
 }
 
-/* A folder that is being graded is no handout: its config.h is a student's. */
+/* A folder that is being graded, or whose C file is, is no handout: its config.h is a student's. */
 static char *find_handout(char **operands) {
   g_autofree char *found = mdriver_handout(), *folder = found ? realpath(found, NULL) : NULL;
   for (char **operand = operands; folder && *operand; operand++) {
-    g_autofree char *graded = realpath(*operand, NULL);
+    g_autofree char *own =
+        g_str_has_suffix(*operand, ".c") ? g_path_get_dirname(*operand) : g_strdup(*operand);
+    g_autofree char *graded = realpath(own, NULL);
     size_t length = graded ? strlen(graded) : 0;
     if (graded && g_str_has_prefix(folder, graded) && (!folder[length] || folder[length] == '/'))
       return NULL;

@@ -120,6 +120,8 @@ static void add_operand(GArray *entries, const char *operand, bool stands_alone)
     add_class(entries, operand, operand);
   else
     add_entry(entries, operand, operand);
+  if (stands_alone && holds(operand, "mm.c"))
+    note("%s has an mm.c of its own, so all of it is taken for one submission", operand);
 }
 
 GPtrArray *roster_find(char **operands, const lab_settings *settings) {
