@@ -67,8 +67,8 @@ TEST(a_missing_realloc_fails_only_a_course_that_asks_for_one) {
   "malloc(n), p, n); }\nEND\n"
 
 TEST(each_adapter_gives_its_allocator_a_heap) {
-  assert_shell(BUMP("sf_", "sf_mem_grow()", "") "snug score --mm a.c short.rep", 0, "* 4096 *",
-               "*");
+  assert_shell(BUMP("sf_", "(sf_mem_init(), sf_mem_grow())", "") "snug score --mm a.c short.rep", 0,
+               "* 4096 *", "*");
   assert_shell(
       BUMP("my", "0", "bool myinit(void *s, size_t n) { top = s; return true; }") "snug score --mm "
                                                                                   "a.c short.rep",

@@ -35,6 +35,23 @@ uint64_t sf_magic(void) {
   return 0;
 }
 
+/* The course's other helpers do nothing here. Their types vary, so only the linker is given their
+ * names, and a solution may have its own. */
+#define IGNORE(name)                                                                               \
+  void ignore_##name(void) __asm__(#name);                                                         \
+  __attribute__((weak)) void ignore_##name(void) {}
+
+IGNORE(sf_mem_init)
+IGNORE(sf_mem_fini)
+IGNORE(sf_set_magic)
+IGNORE(sf_show_block)
+IGNORE(sf_show_blocks)
+IGNORE(sf_show_free_list)
+IGNORE(sf_show_free_lists)
+IGNORE(sf_show_quick_list)
+IGNORE(sf_show_quick_lists)
+IGNORE(sf_show_heap)
+
 int mm_init(void) {
   return 0;
 }
