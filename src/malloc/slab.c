@@ -59,7 +59,7 @@ static uint32_t entry_for(const struct slab *slab, uint32_t frame) {
   uint32_t slot = (uint32_t)(uintptr_t)slab_slot(slab, below);
   /* Rounded down, and one more for the low bits, so that a slot's product is just above. */
   uint32_t phase = slot * class_reciprocal[slab->class] / ENTRY_PHASE - 1;
-  return phase * ENTRY_PHASE | frame << 8 | slab->class;
+  return phase * ENTRY_PHASE | frame * 256 | slab->class;
 }
 
 static struct slab *slab_make(struct slab_class *class, struct pool *pool, uint32_t size,
@@ -76,7 +76,7 @@ static struct slab *slab_make(struct slab_class *class, struct pool *pool, uint3
                         .inverse = slot_inverse(size),
                         .class = (uint8_t)(size / ALIGNMENT),
                         .frames = (uint8_t)(bytes / FRAME),
-                        .is_clean = pool->committed - committed >= bytes};
+                        .is_clean = pool->committed - committed > FRAME};
   memset(slab->free, 0, round_up(slots, SLOTS_PER_WORD) / 8);
   class->slabs++;
   return slab;
@@ -90,7 +90,8 @@ bool slabs_grow(struct slabs *slabs, struct pool *pool, size_t class_index, bool
     return false;
   /* The tag has brought in the first frame already. */
   uint32_t first = slab->open ? slab->open : 1;
-  uint32_t open = (uint32_t)at_most(first + OPEN_FRAMES, slab->frames);
+  uint32_t open =
+      (uint32_t)at_most(first + (slab->is_clean ? OPEN_FRAMES : MAX_FRAMES), slab->frames);
   uint32_t slots = (open * FRAME - ALIGNMENT - slab->first + size - 1) / size;
   /* This is no guess: keys are about to be written to each of these pages. */
   if (slab->is_clean && open > first + 1 && os_page == FRAME)
@@ -199,7 +200,7 @@ static SNUG_APART void slab_thin_out(struct slabs *slabs, struct slab *slab) {
   if (!slab->used && slabs->classes[slab->class].free > slab->slots) {
     slab_retire(slabs, slab);
     slab_free(&slab->head);
-  } else if (!slab->is_sparse && (!slab->used || (size_t)slab->frames * FRAME > 2 * os_page)) {
+  } else if (!slab->is_sparse && (!slab->used || slab_has_free_page(slab))) {
     slab_unlist(slabs, slab);
     slab_enlist(slabs, slab, true);
   }
@@ -210,9 +211,11 @@ void **slabs_give(struct slabs *slabs, void **slots, void **end) {
   if (!slab->words)
     slab_enlist(slabs, slab, false);
   end = slab_give(slab, slots, end);
-  slab->used = (uint16_t)(slab->used - (end - slots));
+  size_t was_used = slab->used;
+  slab->used = (uint16_t)(was_used - (size_t)(end - slots));
   slabs->classes[slab->class].free += (size_t)(end - slots);
-  if (unlikely(slab->used <= slab->frames))
+  /* The search for a free page is repeated only when the used slots fall below a power of two. */
+  if (unlikely((was_used ^ slab->used) > slab->used))
     slab_thin_out(slabs, slab);
   return end;
 }

@@ -4,7 +4,8 @@
  *   ^ a frame's start: the block before ends in these 8 bytes           ^ a frame's end
  *
  * Since the slots end at a frame's end, each is aligned to the largest power of two that divides
- * its size. Every free slot holds its key, so a new slab is opened a few frames at a time.
+ * its size. Every free slot holds its key, so a slab of clean pages is opened a few frames at a
+ * time.
  *
  * An area's map has an entry for each frame, from which free learns all that it needs without a
  * look at the descriptor. It is 0 outside slabs; mixed.h has the entries of class 0.
@@ -54,8 +55,8 @@ struct slab {
   uint64_t free[];
 };
 
-/* A slab with a free slot is in one of two rings, oldest first. A sparse slab has no more used
- * slots than frames, so it probably has whole pages to give back; it is the last to be used. */
+/* A slab with a free slot is in one of two rings, oldest first. A sparse slab is empty or has a
+ * whole free page, which it could give back; it is the last to be used. */
 struct slab_class {
   struct link *partial, *sparse;
   struct slab *opening; /* the one that has frames left to open */
