@@ -78,7 +78,8 @@ static unsigned rate(const tag_format *format, const snapshot *heap) {
 
 static tag_format learn_header(const trial *run) {
   g_autoptr(GArray) formats = list_formats();
-  g_autofree unsigned *ratings = g_new0(unsigned, formats->len);
+  g_autoptr(GArray) votes = g_array_sized_new(FALSE, TRUE, sizeof(unsigned), formats->len);
+  unsigned *ratings = (unsigned *)g_array_set_size(votes, formats->len)->data;
   g_autoptr(snapshot) heap = snapshot_new(run);
   unsigned best = 0;
   while (snapshot_advance(heap))
