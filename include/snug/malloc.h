@@ -42,6 +42,16 @@ void snug_malloc_get_stats(snug_malloc_stats *stats);
  * replaces the value of SNUG_LIMIT. */
 void snug_malloc_set_limit(size_t bytes);
 
+/* The usual mean number of bytes between two samples of a profile. */
+#define SNUG_MALLOC_PROFILE_RATE 524288
+
+/* Starts the sampling heap profiler, which then runs until the process ends and
+ * is read by `snug inspect`. `rate` is the mean number of bytes between samples,
+ * or 0 for the usual. If `folder` is not NULL, a file in it holds the profile at
+ * every moment, for `snug profile --from`. Returns 0, EALREADY if the profiler
+ * is on, EIO if the file cannot be made, or ENOMEM. */
+int snug_malloc_start_profile(size_t rate, const char *folder);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,7 +2,9 @@ find_package(Threads REQUIRED)
 
 # In the order of the layers: each file uses only those before it. syscall.c is the lowest.
 set(sources os.c report.c lock.c settings.c usage.c direct.c area.c pages.c tagged.c slab.c mixed.c
-            quick.c arena.c blocks.c cache.c fork.c threads.c alloc.c malloc.c stats.c)
+            quick.c arena.c blocks.c cache.c sampler/object.c sampler/cfi.c sampler/unwind.c
+            sampler/mirror.c sampler/store.c sampler/sampler.c sampler/descriptor.c
+            fork.c threads.c alloc.c malloc.c stats.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SNUG_MALLOC_SOURCES ${sources} PARENT_SCOPE)
 
@@ -48,10 +50,13 @@ target_link_options(snug_malloc INTERFACE
   LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:snug::malloc>,--pop-state)
 
 # The archive is used even by a program that allocates only through its libraries, and its inner
-# names cannot clash with that program's.
+# names cannot clash with that program's. Its code gets a section of its own, by which a profile
+# tells its frames from the program's.
 target_link_options(snug_malloc_static INTERFACE LINKER:-u,malloc)
 add_custom_command(TARGET snug_malloc_static POST_BUILD
-                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden $<TARGET_FILE:snug_malloc_static>)
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden --rename-section .text=snug_text
+                           --rename-section .text.unlikely=snug_text
+                           $<TARGET_FILE:snug_malloc_static>)
 
 # Never built: it tells clang-tidy and editors how to compile each file alone.
 if(CMAKE_EXPORT_COMPILE_COMMANDS)

@@ -1,6 +1,7 @@
 #include "alloc.h"
 
 #include "direct.h"
+#include "sampler/sampler.h"
 #include "threads.h"
 
 #include <errno.h>
@@ -82,6 +83,7 @@ static SNUG_COLD void *alloc_at_last(struct request *request) {
     for (size_t each = 0; fits_arena(request) && !block && each < arena_count; each++)
       block = alloc_in(&arenas[each], request);
     block = block ? block : alloc_direct(request);
+    relaxed_add(&usage.refusals, !block && usage_is_limited());
   }
   if (!block)
     errno = ENOMEM;
@@ -102,7 +104,7 @@ static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool is_z
   return block ? block : alloc_at_last(&request);
 }
 
-static SNUG_HOT void *alloc_large(size_t bytes, size_t alignment, bool is_zeroed) {
+static SNUG_HOT void *take_large(size_t bytes, size_t alignment, bool is_zeroed) {
   struct arena *arena = own_cache->arena;
   void *block = arena && bytes <= RETAIN_BASE ? arena_pop_quick(arena, bytes, alignment) : NULL;
   if (unlikely(!block))
@@ -111,9 +113,21 @@ static SNUG_HOT void *alloc_large(size_t bytes, size_t alignment, bool is_zeroed
   return is_zeroed ? zero_block(block, bytes, (struct span){0, 0}) : block;
 }
 
+static SNUG_APART void *take_large_sampled(size_t bytes, size_t alignment, bool is_zeroed) {
+  return sampler_offer(take_large(bytes, alignment, is_zeroed), bytes);
+}
+
+static SNUG_HOT void *alloc_large(size_t bytes, size_t alignment, bool is_zeroed) {
+  return sampler_is_on() ? take_large_sampled(bytes, alignment, is_zeroed)
+                         : take_large(bytes, alignment, is_zeroed);
+}
+
 static SNUG_APART void *alloc_small(size_t bytes) {
   size_t class = class_for(at_least(bytes, 1));
   void *block = cache_pop(own_cache, class);
+  if (!block && sampler_is_on())
+    return (block = sampler_alloc_small(bytes)) ? block
+                                                : alloc_uncached(bytes, ALIGNMENT, false, false);
   if (!block && own_cache != &no_cache) {
     cache_refill(own_cache, class);
     block = cache_pop(own_cache, class);
@@ -130,7 +144,7 @@ SNUG_APART void *alloc_slowly(size_t bytes) {
 static SNUG_APART void *alloc_aligned_slowly(size_t bytes, size_t alignment) {
   if (bytes > MAX_SLOT)
     return alloc_large(bytes, alignment, false);
-  return alloc_uncached(bytes, alignment, false, false);
+  return sampled(alloc_uncached(bytes, alignment, false, false), bytes);
 }
 
 void *alloc_aligned(size_t bytes, size_t alignment) {
@@ -182,28 +196,39 @@ static SNUG_HOT size_t checked_usable(const void *block) {
   return usable;
 }
 
-/* A block that was aligned beyond any slot is not cached: it would keep the gap around it. */
-static SNUG_HOT void free_small(struct cache *cache, void *block, size_t class) {
+/* A block that was aligned beyond any slot is not cached: it would keep the gap around it. Gives
+ * the class if the block is cached, and else 0. */
+static SNUG_HOT size_t free_small(struct cache *cache, void *block, size_t class) {
   bool is_cached = cache && ((uintptr_t)block % (2 * MAX_SLOT) || entry_class(slab_entry(block)));
   if (is_cached && unlikely(relaxed_load(&cache->top[class]) == cache->limit[class]))
     cache_make_room(cache, class);
-  if (unlikely(!is_cached || !cache_push(cache, class, block)))
-    blocks_give(&(void *){block_set_key(block)}, 1);
+  if (!unlikely(!is_cached || !cache_push(cache, class, block)))
+    return class;
+  blocks_give(&(void *){block_set_key(block)}, 1);
+  return 0;
+}
+
+SNUG_APART void free_tick(size_t class) {
+  if (sampler_is_on())
+    sampler_tick(own_cache, class);
+  else
+    cache_tick(own_cache);
 }
 
 SNUG_APART void free_slowly(void *pointer) {
   struct cache *cache = thread_cache();
-  size_t usable = SIZE_MAX;
+  size_t usable = SIZE_MAX, pushed = 0;
+  bool was_sampled = sampler_is_on() && sampler_forget(pointer);
   if (is_direct(pointer))
     direct_free(pointer);
   else if ((usable = checked_usable(pointer)) <= MAX_SLOT)
-    free_small(cache, pointer, usable / ALIGNMENT);
+    pushed = free_small(was_sampled ? NULL : cache, pointer, usable / ALIGNMENT);
   else if (arena_of(pointer) == (cache ? cache->arena : arenas))
     blocks_give_own(arena_of(pointer), pointer, usable);
   else
     blocks_give_remote(pointer, usable);
-  if (cache)
-    cache_count_frees(cache, usable > MAX_SLOT ? LARGE_FREE : 1);
+  if (cache && cache_count_frees(cache, usable > MAX_SLOT ? LARGE_FREE : 1))
+    free_tick(pushed);
 }
 
 size_t alloc_usable(const void *pointer) {
@@ -214,7 +239,7 @@ size_t alloc_usable(const void *pointer) {
 /* Moves a block that has `usable` bytes. One that shrinks can always stay. */
 static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
   void *block = bytes > MAX_SLOT && bytes - usable < usable / 4
-                    ? alloc_uncached(bytes, ALIGNMENT, false, true)
+                    ? sampled(alloc_uncached(bytes, ALIGNMENT, false, true), bytes)
                     : alloc_block(bytes);
   if (unlikely(!block))
     return bytes <= usable ? pointer : NULL;
@@ -238,6 +263,8 @@ static SNUG_APART void *resize_slowly(void *pointer, size_t bytes) {
   size_t usable = alloc_usable(pointer);
   if (bytes <= usable && usable - bytes < at_least(usable / 16, ALIGNMENT))
     return pointer;
+  if (sampler_is_on() && usable > MAX_SLOT)
+    sampler_forget(pointer);
   void *block = NULL;
   if (is_direct(pointer)) {
     if (bytes >= MIN_DIRECT / 2 && bytes <= MAX_REQUEST)
@@ -246,7 +273,7 @@ static SNUG_APART void *resize_slowly(void *pointer, size_t bytes) {
              blocks_resize(pointer, bytes, !direct_suits(bytes))) {
     block = pointer;
   }
-  return block ? block : move_block(pointer, usable, bytes);
+  return block ? sampled(block, bytes) : move_block(pointer, usable, bytes);
 }
 
 /* Sizes are multiples of 16, up to SHORT_COPY. The copies overlap, in place of a branch. */
@@ -263,9 +290,16 @@ static SNUG_APART void *free_and_return(void *pointer, void *result) {
   return result;
 }
 
+static SNUG_APART void *tick_and_return(size_t class, void *result) {
+  free_tick(class);
+  return result;
+}
+
 static SNUG_HOT void *retire_slot(void *pointer, size_t class, void *result) {
-  return unlikely(!cache_push(own_cache, class, pointer)) ? free_and_return(pointer, result)
-                                                          : result;
+  struct cache *cache = own_cache;
+  if (unlikely(!cache_push(cache, class, pointer)))
+    return free_and_return(pointer, result);
+  return cache_count_frees(cache, 1) ? tick_and_return(class, result) : result;
 }
 
 static SNUG_APART void *move_slot(void *pointer, size_t class, void *block, size_t size) {

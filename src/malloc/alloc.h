@@ -12,6 +12,8 @@ void *alloc_aligned(size_t bytes, size_t alignment);
 void *alloc_zeroed(size_t bytes);
 void *alloc_slowly(size_t bytes);
 void free_slowly(void *pointer);
+/* For when the cache's countdown has run out, at a push on the stack of `class`, or else 0. */
+void free_tick(size_t class);
 /* These two take no NULL. */
 void *alloc_resize(void *pointer, size_t bytes);
 size_t alloc_usable(const void *pointer);
@@ -33,7 +35,8 @@ static SNUG_HOT void free_block(void *pointer) {
     uint32_t entry = relaxed_load(map_entry(pointer));
     if (!unlikely(!entry_has_slot(entry, pointer, cache->reciprocal)) &&
         !unlikely(!cache_push(cache, entry_class(entry), pointer))) {
-      cache_count_frees(cache, 1);
+      if (cache_count_frees(cache, 1))
+        free_tick(entry_class(entry));
       return;
     }
   }

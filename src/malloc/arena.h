@@ -20,6 +20,8 @@
 
 enum {
   MAX_ARENAS = 64,
+  LEAST_LARGE_POWER = 11, /* 2 KiB */
+  LARGE_POWERS = 19,      /* up to twice MAX_TAGGED */
   /* Free memory is unused for long if so many bytes of it have waited for each free. A page then
    * outlasts 256 frees, which take about as long as the fault that brings it back. */
   BYTES_PER_FREE = 16
@@ -40,6 +42,9 @@ struct arena {
   struct quick quick;
   struct slabs slabs;
   size_t taken[CLASSES]; /* live and cached blocks of each class, in slabs or not */
+  struct {
+    size_t blocks, bytes;
+  } large[LARGE_POWERS]; /* the same for larger blocks, by the power of two that they are at most */
   struct mixed mixed;
 };
 
@@ -97,8 +102,13 @@ static SNUG_HOT size_t tagged_usable(size_t size) {
 /* Counts blocks as taken, or as given back if `blocks` is a wrapped negative. */
 static SNUG_HOT void arena_count_blocks(struct arena *arena, size_t usable, size_t blocks) {
   arena->used += blocks * round_up(usable, ALIGNMENT);
-  if (usable <= MAX_SLOT)
+  if (usable <= MAX_SLOT) {
     arena->taken[usable / ALIGNMENT] += blocks;
+  } else {
+    size_t index = highest_bit((uint32_t)usable - 1) + 1 - LEAST_LARGE_POWER;
+    arena->large[index].blocks += blocks;
+    arena->large[index].bytes += blocks * round_up(usable, ALIGNMENT);
+  }
 }
 
 /* These need the lock. The first frees a block that is mixed or tagged. */

@@ -1,5 +1,7 @@
 #include "blocks.h"
 
+#include "sampler/holes.h"
+
 enum {
   /* Slots are cut from the engine, with tags, only if this share of the arena lies in holes. */
   HOLE_SHARE = 16,
@@ -167,6 +169,7 @@ static void **give_to(struct arena *arena, void **blocks, void **end, size_t *ru
 bool blocks_give(void **blocks, size_t count) {
   size_t runs = 0;
   bool is_large = false;
+  count = holes_drop(blocks, count);
   for (void **end = blocks + count; blocks != end;) {
     struct arena *arena = arena_of(*blocks);
     if (unlikely(!arena)) {
@@ -209,7 +212,10 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   arena_enter(arena);
   bool is_resized =
       (size <= had || arena_allows(arena, size - had)) && tagged_resize(block, size, may_grow);
-  arena->used += is_resized ? size - had : 0;
+  if (is_resized) {
+    arena_count_blocks(arena, tagged_usable(had), (size_t)-1);
+    arena_count_blocks(arena, tagged_usable(size), 1);
+  }
   arena_leave(arena);
   return is_resized;
 }

@@ -1,6 +1,8 @@
 /* When a cache fills, empties, grows and shrinks. */
 #include "cache.h"
 
+#include "sampler/holes.h"
+
 /* All caches together have this much room, and a share of the memory in use. More: fewer trips to
  * an arena, for more memory that only one thread can use. */
 #define CACHES_ROOM (8 * MIB)
@@ -28,20 +30,12 @@ const struct cache no_cache = {.top = EMPTY_STACKS, .limit = EMPTY_STACKS};
 THREAD_LOCAL struct cache *own_cache = (struct cache *)&no_cache;
 
 struct lock caches_lock;
-static struct link *caches;
+struct link *caches;
 static _Atomic size_t caches_room;
 
 static void caches_enter(void) {
   count_event(SHARED_WRITE);
   lock_take(&caches_lock);
-}
-
-static SNUG_HOT void **stack_base(const struct cache *cache, size_t class) {
-  return cache->limit[class] - cache->capacity[class];
-}
-
-static SNUG_HOT size_t stack_count(const struct cache *cache, size_t class) {
-  return (size_t)(relaxed_load(&cache->top[class]) - stack_base(cache, class));
 }
 
 static size_t stack_room(size_t class, size_t capacity) {
@@ -191,8 +185,9 @@ bool caches_hold(const void *block) {
 void caches_count(size_t blocks[CLASSES]) {
   caches_enter();
   RING_EACH(link, caches) {
+    const struct cache *cache = (struct cache *)link;
     for (size_t class = 1; class < CLASSES; class ++)
-      blocks[class] += stack_count((struct cache *)link, class);
+      blocks[class] += holes_excluded(stack_base(cache, class), stack_count(cache, class));
   }
   lock_leave(&caches_lock);
 }

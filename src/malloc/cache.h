@@ -33,6 +33,15 @@ struct cache {
 extern THREAD_LOCAL struct cache *own_cache;
 extern const struct cache no_cache;
 extern struct lock caches_lock;
+extern struct link *caches;
+
+static SNUG_HOT void **stack_base(const struct cache *cache, size_t class) {
+  return cache->limit[class] - cache->capacity[class];
+}
+
+static SNUG_HOT size_t stack_count(const struct cache *cache, size_t class) {
+  return (size_t)(relaxed_load(&cache->top[class]) - stack_base(cache, class));
+}
 
 static SNUG_HOT void *cache_pop(struct cache *cache, size_t class) {
   void **top = relaxed_load(&cache->top[class]);
@@ -56,9 +65,9 @@ static SNUG_HOT bool cache_push(struct cache *cache, size_t class, void *block) 
 /* The allocator's only clock: it lets the arenas give back what goes unused. */
 void cache_tick(struct cache *cache);
 
-static SNUG_HOT void cache_count_frees(struct cache *cache, ptrdiff_t frees) {
-  if (unlikely((cache->to_tick -= frees) < 0))
-    cache_tick(cache);
+/* True if a tick is due. */
+static SNUG_HOT bool cache_count_frees(struct cache *cache, ptrdiff_t frees) {
+  return unlikely((cache->to_tick -= frees) < 0);
 }
 
 struct cache *cache_create(struct arena *arena);

@@ -8,23 +8,14 @@
 enum {
   /* Past this many, blocks go to an arena if they can, since each direct one may cost one of the
    * 65,530 mappings that Linux allows by default. */
-  MANY_BLOCKS = 2048,
-  BUCKET_BITS = 8
-};
-
-/* Each list changes by one store, so it is whole in the child of a fork at any moment. */
-typedef _Atomic(struct mapping *) mapping_list;
-
-struct mapping {
-  mapping_list next;
-  char *start;
-  size_t size;
+  MANY_BLOCKS = 2048
 };
 
 struct lock direct_lock;
 _Atomic size_t direct_threshold = MIN_DIRECT;
 
-static mapping_list buckets[1 << BUCKET_BITS], unused_nodes, spare;
+mapping_list direct_buckets[1 << BUCKET_BITS], direct_spare;
+static mapping_list unused_nodes;
 static _Atomic size_t direct_blocks, direct_bytes, direct_peak, last_freed_size, spare_life;
 
 bool direct_has_room(void) {
@@ -36,7 +27,7 @@ bool direct_would_peak(size_t more) {
 }
 
 static mapping_list *bucket_of(const void *start) {
-  return &buckets[(uintptr_t)start * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS)];
+  return &direct_buckets[(uintptr_t)start * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS)];
 }
 
 static void direct_enter(void) {
@@ -94,7 +85,7 @@ static size_t unmap_block(struct mapping *mapping) {
 }
 
 static struct mapping *take_spare(void) {
-  return relaxed_load(&spare) ? atomic_exchange(&spare, NULL) : NULL;
+  return relaxed_load(&direct_spare) ? atomic_exchange(&direct_spare, NULL) : NULL;
 }
 
 size_t direct_drop_spare(void) {
@@ -102,7 +93,7 @@ size_t direct_drop_spare(void) {
 }
 
 void direct_age_spare(size_t bytes) {
-  if (relaxed_load(&spare) && atomic_fetch_sub(&spare_life, bytes) <= bytes)
+  if (relaxed_load(&direct_spare) && atomic_fetch_sub(&spare_life, bytes) <= bytes)
     direct_drop_spare();
 }
 
@@ -135,7 +126,7 @@ void direct_free(void *pointer) {
     direct_threshold = at_least(size, direct_threshold);
   } else if (atomic_exchange(&last_freed_size, size) == size && size <= MAX_SPARE) {
     spare_life = size;
-    mapping = atomic_exchange(&spare, mapping);
+    mapping = atomic_exchange(&direct_spare, mapping);
   }
   unmap_block(mapping);
 }
@@ -167,11 +158,11 @@ struct direct_totals direct_count(bool with_resident) {
   if (kept) {
     totals.spare = kept->size;
     totals.resident = with_resident ? os_resident(kept->start, kept->size) : 0;
-    unmap_block(atomic_exchange(&spare, kept));
+    unmap_block(atomic_exchange(&direct_spare, kept));
   }
   direct_enter();
   for (size_t bucket = 0; with_resident && bucket < 1 << BUCKET_BITS; bucket++)
-    for (const struct mapping *each = buckets[bucket]; each; each = each->next)
+    for (const struct mapping *each = direct_buckets[bucket]; each; each = each->next)
       totals.resident += os_resident(each->start, each->size);
   lock_leave(&direct_lock);
   return totals;

@@ -14,6 +14,20 @@
 #define MIN_DIRECT (128 * KIB)
 #define MAX_RECURRING (32 * MIB)
 
+enum { BUCKET_BITS = 8 };
+
+/* Each list changes by one store, so it is whole in the child of a fork at any moment. */
+typedef _Atomic(struct mapping *) mapping_list;
+
+struct mapping {
+  mapping_list next;
+  char *start;
+  size_t size;
+};
+
+/* `snug inspect` reads these from outside. */
+extern mapping_list direct_buckets[1 << BUCKET_BITS], direct_spare;
+
 /* Guards the table. No system call is made under it, except for the statistics. */
 extern struct lock direct_lock;
 extern _Atomic size_t direct_threshold;

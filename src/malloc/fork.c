@@ -2,6 +2,7 @@
 
 #include "cache.h"
 #include "direct.h"
+#include "sampler/store.h"
 
 #include <pthread.h>
 
@@ -12,6 +13,7 @@ static void for_each_lock(void (*act)(struct lock *)) {
   act(&threads_lock);
   act(&caches_lock);
   act(&direct_lock);
+  act(&store_lock);
   for (size_t each = 0; each < relaxed_load(&arena_count); each++)
     act(&arenas[each].lock);
 }
@@ -48,6 +50,7 @@ static void after_fork_in_child(void) {
   forking_process = 0;
   lock_reset(&threads_lock);
   lock_reset(&direct_lock);
+  lock_reset(&store_lock);
   caches_after_fork(own_cache == &no_cache ? NULL : own_cache);
   for (size_t each = 0; each < relaxed_load(&arena_count); each++)
     if (!lock_reset(&arenas[each].lock))

@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -150,6 +151,38 @@ void os_read_file(const char *path, char *text, size_t size) {
   long file = open_to_read(path), got = CALL(read, (uintptr_t)file, (uintptr_t)text, size - 1);
   text[got < 0 ? 0 : got] = '\0';
   CALL(close, (uintptr_t)file);
+}
+
+void os_read_link(const char *path, char *text, size_t size) {
+  long got = CALL(readlinkat, (uintptr_t)AT_FDCWD, (uintptr_t)path, (uintptr_t)text, size - 1);
+  text[got < 0 ? 0 : got] = '\0';
+}
+
+int os_map_new_file(const char *path, size_t size, void **memory) {
+  struct rlimit limit = {0};
+  if (!CALL(prlimit64, 0, RLIMIT_FSIZE, 0, (uintptr_t)&limit) && limit.rlim_cur < size)
+    return EFBIG; /* to try would raise SIGXFSZ */
+  long file = CALL(openat, (uintptr_t)AT_FDCWD, (uintptr_t)path,
+                   O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  long result = file < 0 ? file : CALL(ftruncate, (uintptr_t)file, size);
+  if (!result)
+    result = CALL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, (uintptr_t)file, 0);
+  CALL(close, (uintptr_t)file);
+  /* Or the kernel would read ahead, and fill the page cache with the file's zeros. */
+  if ((*memory = as_memory(result)))
+    advise(*memory, size, MADV_RANDOM);
+  return result < 0 ? (int)-result : 0;
+}
+
+bool os_reserve_file_pages(void *address, size_t size) {
+  long result = CALL(madvise, (uintptr_t)address, size, POPULATE_WRITE);
+  return !result || result == -EINVAL; /* Linux before 5.14 cannot tell */
+}
+
+uint64_t os_nanoseconds(void) {
+  struct timespec now = {0};
+  CALL(clock_gettime, CLOCK_MONOTONIC, (uintptr_t)&now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 static int spare_error = -1;

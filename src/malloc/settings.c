@@ -92,6 +92,9 @@ void settings_read(char **environment) {
   relaxed_store(&settings.limit, read_size(environment, "SNUG_LIMIT"));
   settings.stats = read_switch(environment, "SNUG_STATS", false);
   settings.huge_pages = read_switch(environment, "SNUG_HUGE_PAGES", true);
+  settings.profile_rate = read_size(environment, "SNUG_PROFILE_RATE");
+  settings.profile_folder = setting(environment, "SNUG_PROFILE_DIR");
+  settings.profile = read_switch(environment, "SNUG_PROFILE", settings.profile_folder != NULL);
   if (settings.stats)
     os_keep_error();
 }

@@ -1,6 +1,7 @@
 #include "threads.h"
 
 #include "fork.h"
+#include "sampler/sampler.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -70,6 +71,7 @@ static void process_start(char **environment) {
   lock_leave(&threads_lock);
   if (is_first) {
     settings_read(environment);
+    sampler_start_if_set();
     has_exit_key = !pthread_key_create(&exit_key, thread_exit);
   }
 }

@@ -11,6 +11,7 @@
 struct usage {
   _Alignas(128) _Atomic size_t bytes;
   _Atomic size_t peak;
+  _Atomic size_t refusals; /* requests that failed while there was a limit */
 };
 
 extern struct usage usage;
