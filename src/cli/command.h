@@ -28,6 +28,8 @@ extern const command compare_command;
 extern const command convert_command;
 extern const command gen_command;
 extern const command grade_command;
+extern const command inspect_command;
+extern const command profile_command;
 extern const command record_command;
 extern const command run_command;
 extern const command score_command;

@@ -14,6 +14,7 @@
 static const command *const commands[] = {
     &score_command, &check_command,   &grade_command, &gen_command, &record_command,
     &view_command,  &convert_command, &size_command,  &run_command, &compare_command,
+    &profile_command, &inspect_command,
     NULL,
 };
 

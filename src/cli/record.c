@@ -6,7 +6,12 @@
 #include "io/paths.h"
 #include "profile/preload.h"
 #include "profile/recorder/spool.h"
+#include "profile/recording.h"
 #include "profile/supervise.h"
+
+static bool advance(void *traces, pid_t process) {
+  return recording_advance(traces, process);
+}
 
 static int run(char **operands) {
   if (!output_path || g_str_equal(output_path, "-"))
@@ -18,7 +23,9 @@ static int run(char **operands) {
   if (!traces)
     return STATUS_USAGE;
   environment = g_environ_setenv(environment, SPOOL_VARIABLE, recording_folder(traces), TRUE);
-  return supervise(traces, program, operands, environment);
+  ending ended = supervise(program, operands, environment, advance, traces);
+  return ended.process && recording_finish(traces, ended.process, operands[0]) ? ended.status
+                                                                               : STATUS_USAGE;
 }
 
 const command record_command = {

@@ -10,6 +10,9 @@ char *text_printable(const char *text, size_t length);
 /* The same, with spaces for line ends and tabs. */
 char *text_line(const char *text, size_t length);
 
+/* A number of bytes, such as "1.5 MiB" or "-20 B". The caller frees it. */
+char *text_size(double bytes);
+
 /* In characters; printf pads by bytes. */
 int text_width(const char *text);
 

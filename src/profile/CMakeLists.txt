@@ -1,4 +1,6 @@
-snug_layer(profile FOLDERS compare LIBRARIES snug_trace PkgConfig::LIBDW m)
+find_library(SNUG_LIBIBERTY iberty REQUIRED DOC "The demangler of GCC and binutils")
+snug_layer(profile FOLDERS compare inspect sites stacks
+           LIBRARIES snug_trace PkgConfig::LIBDW ${SNUG_LIBIBERTY} m)
 
 add_subdirectory(recorder)
 

@@ -29,14 +29,14 @@ static pid_t spawn(const char *program, char **arguments, char **environment, si
   return child;
 }
 
-/* A signal that would end snug is for the program, whose trace is still to be written. The
+/* A signal that would end snug is for the program, whose results are still to be written. The
  * terminal sends its own to both; any other is passed on. */
-static int wait_for(pid_t child, recording *traces, const sigset_t *signals) {
+static int wait_for(pid_t child, background_work *work, void *context, const sigset_t *signals) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    struct timespec pause = {0, recording_advance(traces, child) ? 0 : IDLE_NANOSECONDS};
+    struct timespec pause = {0, work && work(context, child) ? 0 : IDLE_NANOSECONDS};
     siginfo_t info;
-    if (sigtimedwait(signals, &info, &pause) > 0 && info.si_signo != SIGCHLD &&
+    if (sigtimedwait(signals, &info, work ? &pause : NULL) > 0 && info.si_signo != SIGCHLD &&
         info.si_code != SI_KERNEL)
       kill(child, info.si_signo);
   }
@@ -45,7 +45,8 @@ static int wait_for(pid_t child, recording *traces, const sigset_t *signals) {
   return status;
 }
 
-int supervise(recording *traces, const char *program, char **arguments, char **environment) {
+ending supervise(const char *program, char **arguments, char **environment, background_work *work,
+                 void *context) {
   static const int numbers[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
   sigset_t signals, old_mask;
   sigemptyset(&signals);
@@ -54,12 +55,10 @@ int supervise(recording *traces, const char *program, char **arguments, char **e
   signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to wait for */
   sigprocmask(SIG_BLOCK, &signals, &old_mask);
   pid_t child = spawn(program, arguments, environment, &old_mask);
-  int status = child ? wait_for(child, traces, &signals) : 0;
+  int status = child ? wait_for(child, work, context, &signals) : 0;
   restore_signals(&old_mask);
 
   if (WIFSIGNALED(status))
     note("%s ended by signal %d (%s)", arguments[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
-  if (!child || !recording_finish(traces, child, arguments[0]))
-    return STATUS_USAGE;
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return (ending){child, WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status)};
 }

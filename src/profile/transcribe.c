@@ -157,21 +157,6 @@ static void rank_size(void *size, void *requests, void *context) {
   }
 }
 
-/* As one line of text that a shell can run. */
-static char *command_line(const spool_header *header) {
-  g_autoptr(GString) line = g_string_new(NULL);
-  size_t end = SPOOL_COMMAND;
-  while (end > 0 && !header->command[end - 1])
-    end--;
-  for (size_t at = 0; at < end;) {
-    g_autofree char *argument = g_strndup(header->command + at, end - at);
-    g_autofree char *word = shell_word(argument);
-    g_string_append_printf(line, "%s%s", at ? " " : "", g_strdelimit(word, "\n\r\033", ' '));
-    at += strlen(argument) + 1;
-  }
-  return g_utf8_make_valid(line->str, -1);
-}
-
 /* An event makes three calls at most, and one block. */
 static bool has_room(const transcriber *self) {
   return self->result.total + 3 <= TRACE_MAX_OPS && self->sizes->len + 2 < TRACE_MAX_SLOTS;
@@ -211,7 +196,7 @@ const spool_header *transcriber_header(const transcriber *self) {
 
 bool transcriber_advance(transcriber *self, FILE *stream) {
   if (!self->stream) {
-    g_autofree char *comment = command_line(self->header);
+    g_autofree char *comment = shell_line(self->header->command, SPOOL_COMMAND);
     trace_write_header(comment, stream);
     self->stream = stream;
   }

@@ -1,52 +1,8 @@
 #include "encode.h"
 
-#include "io/json.h"
+#include "table.h"
 
-#include <zlib.h>
-
-/* Each number becomes a zigzag varint: the sign goes to the lowest bit, and then seven bits go to
- * each byte. */
-static GString *encode_column(const GArray *table, size_t column, bool as_differences) {
-  size_t width = g_array_get_element_size((GArray *)table) / sizeof(int64_t);
-  const int64_t *cells = (const void *)table->data;
-  GString *bytes = g_string_sized_new(table->len);
-  int64_t previous = 0;
-  for (size_t row = 0; row < table->len; row++) {
-    int64_t value = cells[row * width + column] - previous;
-    previous += as_differences ? value : 0;
-    uint64_t number = (uint64_t)(value < 0 ? -2 * value - 1 : 2 * value);
-    for (; number > 127; number >>= 7)
-      g_string_append_c(bytes, (char)(number | 128));
-    g_string_append_c(bytes, (char)number);
-  }
-  return bytes;
-}
-
-static char *pack_column(const GArray *table, size_t column, bool as_differences) {
-  g_autoptr(GString) bytes = encode_column(table, column, as_differences);
-  uLongf size = compressBound(bytes->len);
-  Bytef *deflated = g_malloc(size);
-  if (compress2(deflated, &size, (Bytef *)bytes->str, bytes->len, Z_BEST_SPEED) != Z_OK)
-    g_error("out of memory");
-  char *text = g_base64_encode(deflated, size);
-  g_free(deflated);
-  return text;
-}
-
-/* `names` are those of the row's members, in order and with spaces between. */
-static json_t *table_json(const GArray *table, const char *names) {
-  json_t *columns = json_object();
-  g_auto(GStrv) name = g_strsplit(names, " ", 0);
-  for (size_t column = 0; name[column]; column++) {
-    g_autofree char *plain = pack_column(table, column, false);
-    g_autofree char *differences = pack_column(table, column, true);
-    bool pay_off = strlen(differences) < strlen(plain);
-    json_object_set_new(columns, name[column],
-                        json_pack("{si sb ss}", "count", table->len, "differences", pay_off,
-                                  "packed", pay_off ? differences : plain));
-  }
-  return columns;
-}
+#include <math.h>
 
 static json_t *moments_json(moments range) {
   return json_pack("{sI sI}", "first", (json_int_t)range.first, "last", (json_int_t)range.last);
@@ -111,5 +67,32 @@ json_t *encode_history(const heap_history *history, const lab_rules *rules) {
   json_object_set_new(json, "curve", table_json(history->curve, "moment live"));
   json_object_set_new(json, "steps", table_json(history->steps, "call line"));
   json_object_set_new(json, "blocks", table_json(history->blocks, "born life id size alignment"));
+  return json;
+}
+
+json_t *encode_profile(const heap_profile *profile, measure opening) {
+  g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(int64_t[1 + 2 * MEASURE_GROWTH]));
+  for (unsigned i = 0; i < profile->stacks->len; i++) {
+    const profile_stack *stack = &g_array_index(profile->stacks, profile_stack, i);
+    int64_t row[1 + 2 * MEASURE_GROWTH] = {stack->caller};
+    for (measure which = 0; which < MEASURE_GROWTH; which++) {
+      row[1 + 2 * which] = llround(stack->amounts[which].bytes);
+      row[2 + 2 * which] = llround(stack->amounts[which].blocks);
+    }
+    g_array_append_vals(stacks, row, 1);
+  }
+  g_autoptr(GArray) curve = g_array_new(FALSE, FALSE, sizeof(int64_t[2]));
+  for (unsigned i = 0; i < profile->header.point_count; i++) {
+    struct profile_point point = profile->header.points[i];
+    int64_t row[] = {(int64_t)(point.nanoseconds / 1000), llround(point.bytes)};
+    g_array_append_vals(curve, row, 1);
+  }
+  json_t *json = json_pack(
+      "{so ss so so so}", "command", json_text(profile->command), "opening", measure_names[opening],
+      "callers", callers_json(profile->callers), "curve", table_json(curve, "microseconds bytes"),
+      "stacks",
+      table_json(stacks, "caller peak peakBlocks live liveBlocks allocated allocatedBlocks"));
+  set_number(json, "process", profile->header.process);
+  set_number(json, "rate", profile->header.rate);
   return json;
 }

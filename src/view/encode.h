@@ -4,8 +4,11 @@
 
 #include "history.h"
 
+#include "profile/sites/profile.h"
+
 #include <jansson.h>
 
 json_t *encode_history(const heap_history *history, const lab_rules *rules);
+json_t *encode_profile(const heap_profile *profile, measure opening);
 
 #endif

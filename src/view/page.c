@@ -5,8 +5,8 @@
 #include "io/message.h"
 #include "io/paths.h"
 
-/* The line of page.html that the style sheet, the scripts and the history replace. */
-#define INSERTION_POINT "<!-- snug view puts the style sheet, the scripts and the history here. -->"
+/* The line of a template that the style sheet, the scripts and the data replace. */
+#define INSERTION_POINT "<!-- snug puts the style sheet, the scripts and the data here. -->"
 
 /* Takes the JSON over. With no "<" in it, no user's text can end the element. */
 static void append_json_script(const char *attributes, json_t *json, GString *page) {
@@ -40,24 +40,35 @@ static bool append_sources(const char *folder, GString *page, GError **error) {
                           json_sprintf("data:text/javascript;base64,%s", encoded));
   }
   append_json_script("type=\"importmap\"", json_pack("{so}", "imports", imports), page);
-  g_string_append(page, "<script type=\"module\">import \"view/main.js\";</script>\n");
   return !*error;
 }
 
-GString *page_render(const heap_history *history, const lab_rules *rules) {
+/* Takes `data` over. `id` is that of the element that holds it. */
+static GString *render(const char *template, const char *script, const char *id, json_t *data) {
+  g_autofree char *attributes = g_strdup_printf("type=\"application/json\" id=\"%s\"", id);
+  g_autoptr(GString) payload = g_string_new(NULL);
+  append_json_script(attributes, data, payload);
   g_autofree char *folder = paths_data("view");
   if (!folder)
     return NULL;
   g_autoptr(GError) error = NULL;
-  g_autofree char *html = read_source(folder, "page.html", &error);
+  g_autofree char *html = read_source(folder, template, &error);
   g_autoptr(GString) contents = g_string_new(NULL);
   if (!html || !append_sources(folder, contents, &error)) {
     fail("%s", error->message);
     return NULL;
   }
-  append_json_script("type=\"application/json\" id=\"history\"", encode_history(history, rules),
-                     contents);
+  g_string_append_printf(contents, "<script type=\"module\">import \"view/%s\";</script>\n%s", script,
+                         payload->str);
   GString *page = g_string_new(html);
   g_string_replace(page, INSERTION_POINT, contents->str, 1);
   return page;
+}
+
+GString *page_render(const heap_history *history, const lab_rules *rules) {
+  return render("page.html", "main.js", "history", encode_history(history, rules));
+}
+
+GString *page_render_profile(const heap_profile *profile, measure opening) {
+  return render("profile.html", "profile.js", "profile", encode_profile(profile, opening));
 }

@@ -4,10 +4,10 @@
 // A row with `born` and `life` exists from the moment `born` for `life` moments, or to the end if
 // that is 0; such rows are sorted by `born`. Addresses are offsets from the start of the heap.
 
-/**
- * @template {string} Names
- * @typedef {Record<Names, Float64Array>} Table
- */
+import { unpack } from "view/unpack.js";
+
+/** @import { Callers } from "view/callers.js" */
+/** @import { Table } from "view/unpack.js" */
 
 /** @typedef {{first: number, last: number}} Moments */
 /** @typedef {{start: number, size: number, label: string}} Mark */
@@ -55,27 +55,6 @@
 /** What a row of `pieces` is; history.h says what `a` and `b` mean for each. */
 export const Piece = { FREE: 0, SLAB: 1, CONTROL: 2, SUMMARY: 3, TOP: 4 };
 
-/** @typedef {{count: number, differences: boolean, packed: string}} PackedColumn */
-
-/**
- * Undoes base64, deflate, base-128 digits, zigzag signs and differences, in that order.
- * @param {PackedColumn} column
- */
-async function unpackColumn({ count, differences, packed }) {
-  const deflated = await (await fetch(`data:;base64,${packed}`)).blob();
-  const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
-  const values = new Float64Array(count);
-  for (let row = 0, at = 0, value = 0; row < count; row++) {
-    const negative = bytes[at] & 1;
-    let number = bytes[at] & 127;
-    for (let scale = 128; bytes[at++] > 127; scale *= 128) number += (bytes[at] & 127) * scale;
-    number = negative ? -(number + 1) / 2 : number / 2;
-    values[row] = value = differences ? value + number : number;
-  }
-  return values;
-}
-
 /**
  * Gives a block that a realloc made the id of the one that it ended.
  * @param {HeapHistory} history
@@ -94,14 +73,7 @@ function inheritIds({ blocks: { born, life, id }, detail, steps }) {
  * @returns {Promise<HeapHistory>}
  */
 export async function unpackHistory(json) {
-  /** @type {Promise<unknown>[]} */
-  const pending = [];
-  const history = JSON.parse(json, function (key, value) {
-    if (value?.packed !== undefined)
-      pending.push(unpackColumn(value).then((values) => (this[key] = values)));
-    return value;
-  });
-  await Promise.all(pending);
+  const history = await unpack(json);
   inheritIds(history);
   return history;
 }

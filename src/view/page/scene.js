@@ -3,7 +3,8 @@
 
 import { Piece, touchedAt, within } from "view/history.js";
 
-/** @import { HeapHistory, Run, Table } from "view/history.js" */
+/** @import { HeapHistory, Run } from "view/history.js" */
+/** @import { Table } from "view/unpack.js" */
 
 /** What a byte is used for, in the order in which the map stacks them. */
 export const Use = { PAYLOAD: 0, PADDING: 1, TAGS: 2, CONTROL: 3, SLOTS: 4, FREE: 5, UNKNOWN: 6 };
