@@ -86,12 +86,13 @@ const command inspect_command = {
     .name = "inspect",
     .operands = "PID",
     .summary = "Say where the memory of a running process is",
-    .details = "The process must run on snug's malloc. It needs no setting, and is not stopped. If it\n"
-               "was started with SNUG_PROFILE=1, the call sites that hold its memory are listed too.\n\n"
-               "Examples:\n"
-               "  snug inspect $(pgrep -n redis-server)\n"
-               "  snug inspect --interval 60 4242\n"
-               "  snug inspect --prometheus 4242 > snug.prom\n",
+    .details =
+        "The process must run on snug's malloc. It needs no setting, and is not stopped. If it\n"
+        "was started with SNUG_PROFILE=1, the call sites that hold its memory are listed too.\n\n"
+        "Examples:\n"
+        "  snug inspect $(pgrep -n redis-server)\n"
+        "  snug inspect --interval 60 4242\n"
+        "  snug inspect --prometheus 4242 > snug.prom\n",
     .options = {inspect_options, json_options, top_options, wrapper_options},
     .min_operands = 1,
     .max_operands = 1,

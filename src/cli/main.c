@@ -12,10 +12,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &score_command, &check_command,   &grade_command, &gen_command, &record_command,
-    &view_command,  &convert_command, &size_command,  &run_command, &compare_command,
-    &profile_command, &inspect_command,
-    NULL,
+    &score_command,   &check_command,   &grade_command, &gen_command, &record_command,
+    &view_command,    &convert_command, &size_command,  &run_command, &compare_command,
+    &profile_command, &inspect_command, NULL,
 };
 
 static void print_overview(FILE *stream) {

@@ -54,8 +54,11 @@ static format format_of(const char *path) {
   static const struct {
     const char *pattern;
     format chosen;
-  } names[] = {{"*.html", FORMAT_PAGE},   {"*.pb", FORMAT_PPROF},     {"*.pprof", FORMAT_PPROF},
-               {"*.json", FORMAT_JSON},   {"*.folded", FORMAT_FOLDED}};
+  } names[] = {{"*.html", FORMAT_PAGE},
+               {"*.pb", FORMAT_PPROF},
+               {"*.pprof", FORMAT_PPROF},
+               {"*.json", FORMAT_JSON},
+               {"*.folded", FORMAT_FOLDED}};
   g_autofree char *name = g_strndup(path, strlen(path) - (g_str_has_suffix(path, ".gz") ? 3 : 0));
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
     if (g_pattern_match_simple(names[i].pattern, name))
@@ -159,13 +162,14 @@ const command profile_command = {
     .name = "profile",
     .operands = "-- CMD [ARG]...",
     .summary = "Run a program, and say which code held its memory",
-    .details = "The program must be dynamically linked, and runs on snug's malloc. The answer comes\n"
-               "however it ends, and the exit status is the program's. The extension after -o\n"
-               "chooses a page (.html), pprof (.pb.gz), folded stacks (.folded) or JSON (.json).\n\n"
-               "Examples:\n"
-               "  snug profile -- ./server --port 8080\n"
-               "  PYTHONMALLOC=malloc snug profile -o heap.html -- python3 app.py\n"
-               "  snug profile --from /var/tmp/profiles/4242.0.snugprof -o heap.pb.gz\n",
+    .details =
+        "The program must be dynamically linked, and runs on snug's malloc. The answer comes\n"
+        "however it ends, and the exit status is the program's. The extension after -o\n"
+        "chooses a page (.html), pprof (.pb.gz), folded stacks (.folded) or JSON (.json).\n\n"
+        "Examples:\n"
+        "  snug profile -- ./server --port 8080\n"
+        "  PYTHONMALLOC=malloc snug profile -o heap.html -- python3 app.py\n"
+        "  snug profile --from /var/tmp/profiles/4242.0.snugprof -o heap.pb.gz\n",
     .options = {output_options, profile_options, top_options, wrapper_options},
     .takes_program = true,
     .run = run,

@@ -97,16 +97,20 @@ static int show(const trace *source, const lab_rules *rules, const GArray *choic
   return output_path ? show_page(&plan, count, file) : show_lines(&plan, count);
 }
 
-static int show_with_solution(trace *source, const GArray *choices, output *file) {
+static int show_with_solution(const trace *source, const GArray *choices, output *file) {
   g_autoptr(GError) error = NULL;
   g_autoptr(solution) subject = solution_open(mm_option, &lab_options, &error);
   if (!subject)
     return fail("%s", error->message);
-  simplify_trace(source, subject->rules);
-  if (!suits_options(source))
-    return STATUS_USAGE;
+  /* The solution gets a copy, so that the page numbers the operations as the file does. */
+  g_autofree trace_op *ops = g_memdup2(source->ops, source->op_count * sizeof *ops);
+  g_autofree trace_origin *origins = g_memdup2(source->origins, source->op_count * sizeof *origins);
+  trace simplified = *source;
+  simplified.ops = ops;
+  simplified.origins = origins;
+  simplify_trace(&simplified, subject->rules);
   progress("running %s", subject->path);
-  g_autoptr(trial) record = trial_record(subject, source);
+  g_autoptr(trial) record = trial_record(subject, &simplified);
   progress_end();
   if (trial_never_ran(record))
     return verdict_report_not_run(record, subject);

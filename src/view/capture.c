@@ -71,16 +71,31 @@ static void mark_access(history_run *run, const job_outcome *outcome) {
   }
 }
 
+/* The trial's trace may lack some ops that do nothing, such as free(NULL). Gives the moment in
+ * `source` before one of the trial's ops, or the last moment if there is no such op. */
+static size_t moment_before(const trace *source, const trial *record, size_t op, size_t from) {
+  if (op == record->source->op_count)
+    return source->op_count;
+  while (source->origins[from].line != record->source->origins[op].line)
+    from++;
+  return from;
+}
+
 static void capture_trial(heap_history *history, const trial *record, const char *name) {
   history_run *run = history_add_run(history, name);
   /* The heap's size after mm_init alone is not known. */
   size_t first_size =
       record->step_count && is_plausible(record, 0) ? record->steps[0].heap_size : 0;
   g_autoptr(observer) watcher = observer_new(history, run, NULL, first_size);
-  while (run->done < record->step_count &&
-         (!makes_block(record->source->ops[run->done]) || is_plausible(record, run->done)))
-    observer_step(watcher, record->steps[run->done].offset,
-                  MIN(record->steps[run->done].heap_size, record->request.heap_limit));
+  for (size_t op = 0;; op++) {
+    for (size_t next = moment_before(history->source, record, op, run->done); run->done < next;)
+      observer_step(watcher, NOWHERE, (size_t)run->heap_size);
+    if (op == record->step_count ||
+        (makes_block(record->source->ops[op]) && !is_plausible(record, op)))
+      break;
+    observer_step(watcher, record->steps[op].offset,
+                  MIN(record->steps[op].heap_size, record->request.heap_limit));
+  }
   if (!trial_has_fault(record))
     return;
   const job_outcome *outcome = &record->outcome;
@@ -95,7 +110,8 @@ static void capture_trial(heap_history *history, const trial *record, const char
 heap_history *capture(const capture_plan *plan, size_t shares) {
   size_t opening = plan->source->peak_op + 1;
   if (plan->record && trial_has_fault(plan->record))
-    opening = MIN(plan->record->step_count + 1, plan->source->op_count);
+    opening = MIN(moment_before(plan->source, plan->record, plan->record->step_count, 0) + 1,
+                  plan->source->op_count);
   g_autoptr(heap_history) history =
       history_new(plan->source, plan->opening ? plan->opening : opening, shares);
   if (plan->record) {

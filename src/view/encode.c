@@ -37,7 +37,8 @@ static json_t *run_json(const history_run *run) {
   set_number(json, "heapSize", (uint64_t)run->heap_size);
   set_number(json, "done", run->done);
   json_object_set_new(json, "curve", table_json(run->curve, "heap"));
-  json_object_set_new(json, "steps", table_json(run->steps, "heap sentence amount rover"));
+  json_object_set_new(json, "steps",
+                      table_json(run->steps, "heap sentence amount merged overhead rover"));
   json_object_set_new(json, "blocks", table_json(run->blocks, "address extra slot"));
   json_object_set_new(json, "pieces", table_json(run->pieces, "born life kind start size a b"));
   return json;

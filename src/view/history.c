@@ -38,7 +38,6 @@ static void share_budgets(heap_history *self, size_t shares) {
   if (length > room)
     self->detail = around(self->opening, (room - most_live) / 2, self->detail);
   self->linked = around(self->opening, MIN(MAX_LINKED / shares, visits / most_live), self->detail);
-  self->walk_budget = visits / 2 / (self->detail.last - self->detail.first + 1);
 }
 
 /* For each op that makes a block, the moment at which the block ends, or 0. */
@@ -57,7 +56,9 @@ static uint32_t *find_deaths(const trace *source) {
 
 static void add_block(heap_history *self, size_t moment, size_t death, bool is_resized) {
   trace_op op = self->source->ops[moment - 1];
-  self->histogram[op.size > 1 ? g_bit_storage(op.size - 1) : 0]++;
+  size_t peak = self->source->peak_op + 1;
+  if (moment <= peak && (!death || death > peak))
+    self->histogram[op.size > 1 ? g_bit_storage(op.size - 1) : 0] += op.size;
   self->unfreed_blocks += !death;
   self->unfreed_bytes += death ? 0 : op.size;
   if (moment > self->detail.last || (death && death < self->detail.first))

@@ -6,7 +6,7 @@
  *
  * Detail costs time and space, so a long trace has it only around the opening moment:
  *
- *     | summary frames | every block | free blocks and links too | every block | summary frames |
+ *     | summary frames | every block | free blocks and slabs too | every block | summary frames |
  *                      |             +--------- linked ----------+             |
  *                      +------------------------ detail -----------------------+ */
 #ifndef SNUG_VIEW_HISTORY_H
@@ -68,6 +68,8 @@ typedef struct run_step {
   int64_t heap;     /* its size */
   int64_t sentence; /* an index of the run's sentences */
   int64_t amount;   /* for the sentence's {amount} */
+  int64_t merged;   /* for its {merged} */
+  int64_t overhead; /* the bytes of bookkeeping */
   int64_t rover;    /* the start of the block at which next fit will search, or 0 */
 } run_step;
 
@@ -100,7 +102,7 @@ typedef struct history_run {
   GArray *marks;
 } history_run;
 
-/* Bucket n of the histogram counts requests of more than half of 2^n bytes, and up to that. */
+/* Bucket n of the histogram is for blocks of more than half of 2^n bytes, and up to that. */
 enum { HISTOGRAM_BUCKETS = 32 };
 
 typedef struct heap_history {
@@ -108,11 +110,10 @@ typedef struct heap_history {
   size_t opening;
   moments detail, linked;
   size_t frame_interval; /* between summary frames; 0 if the detail is the whole trace */
-  size_t walk_budget;    /* blocks that a run may visit per moment outside `linked` */
   GArray *blocks;        /* history_block, by birth: those that live at some moment of the detail */
   GArray *steps;         /* history_step, for each moment of the detail */
   GArray *curve;         /* curve_point */
-  size_t histogram[HISTOGRAM_BUCKETS];
+  size_t histogram[HISTOGRAM_BUCKETS]; /* the bytes that are live at the peak */
   size_t unfreed_blocks, unfreed_bytes;
   GPtrArray *runs; /* history_run */
 } heap_history;

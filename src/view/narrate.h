@@ -21,9 +21,9 @@ typedef struct change {
   const tracker *structure;
 } change;
 
-/* Writes a sentence, and returns the number for its {amount}. Other placeholders are {size} and
- * {address} of the new block, {old_size} and {old_address} of the old, and {growth}. With them,
- * a few dozen sentences serve a million steps. */
-int64_t narrate(const change *what, GString *sentence);
+/* Writes a sentence, and puts the numbers for its {amount} and {merged} in the step. Other
+ * placeholders are {size} and {address} of the new block, {old_size} and {old_address} of the old,
+ * and {growth}. With them, a few dozen sentences serve a million steps. */
+void narrate(const change *what, GString *sentence, run_step *step);
 
 #endif

@@ -15,10 +15,8 @@ struct observer {
   GString *sentence;
 
   tracker structure; /* free blocks, slabs and bookkeeping */
-  bool is_stale;     /* they have changed since the last walk */
   bool knows_tags;   /* a walk has met a used block */
   int64_t rover;     /* at the last walk */
-  int64_t credit;    /* blocks that walks may still visit */
 
   tracker frames;
   density payloads;
@@ -40,7 +38,6 @@ static void extend_snapshot(GArray *snapshot, piece next) {
 
 static bool visit(void *context, const snug_block *block) {
   observer *self = context;
-  self->credit--;
   if (block->rover)
     self->rover = offset_of(block->start);
   if (block->kind == SNUG_BLOCK_USED) {
@@ -52,8 +49,6 @@ static bool visit(void *context, const snug_block *block) {
   piece next = {
       .kind = PIECE_CONTROL, .start = offset_of(block->start), .size = (int64_t)block->size};
   if (block->kind == SNUG_BLOCK_FREE) {
-    if (!within(self->history->linked, self->run->done))
-      return true;
     next.kind = PIECE_FREE;
     next.a = offset_of(block->links[0]);
     next.b = offset_of(block->links[1]);
@@ -75,29 +70,26 @@ static void mark_top(GArray *snapshot) {
     top->kind = PIECE_TOP;
 }
 
-/* A walk takes time in proportion to the blocks. Outside the linked moments, only slabs and
- * bookkeeping are kept, and a change to them waits until the run can afford a walk. */
-static void walk_if_due(observer *self) {
+/* A walk takes time in proportion to the blocks. So outside the linked moments there is one only
+ * to learn the sizes of the tags, and no piece is kept. */
+static void walk_if_due(observer *self, const placement *new) {
   const heap_history *history = self->history;
   size_t moment = self->run->done;
-  bool is_required = moment == history->detail.first || within(history->linked, moment) ||
-                     moment == history->linked.last + 1;
-  self->credit += (int64_t)history->walk_budget;
-  if (!is_required && (self->credit < 0 || (!self->is_stale && self->knows_tags)))
-    return;
+  bool is_linked = within(history->linked, moment);
+  bool has_news = moment == history->detail.first || (new->is_live && !new->is_slot);
   g_array_set_size(self->snapshot, 0);
   self->rover = 0;
-  snug_heap_walk(self->heap, visit, self);
+  if (is_linked || (has_news && !self->knows_tags))
+    snug_heap_walk(self->heap, visit, self);
+  if (!is_linked)
+    g_array_set_size(self->snapshot, 0);
   mark_top(self->snapshot);
   tracker_update(&self->structure, self->snapshot, moment);
-  self->is_stale = false;
-  if (is_required)
-    self->credit = 0;
 }
 
 static void add_step(observer *self, change *what) {
   history_run *run = self->run;
-  run_step step = {.heap = run->heap_size};
+  run_step step = {.heap = run->heap_size, .overhead = (int64_t)self->stats.overhead};
   if (within(self->history->linked, run->done))
     step.rover = self->rover;
   if (self->heap && within(self->history->linked, run->done) &&
@@ -105,13 +97,19 @@ static void add_step(observer *self, change *what) {
     what->structure = &self->structure;
   if (run->steps->len == 0)
     what->growth = 0; /* the history has no earlier size to take it from */
-  step.amount = narrate(what, self->sentence);
+  narrate(what, self->sentence, &step);
   char *sentence = (char *)g_intern_string(self->sentence->str);
   unsigned index = run->sentences->len;
   if (!g_ptr_array_find(run->sentences, sentence, &index))
     g_ptr_array_add(run->sentences, sentence);
   step.sentence = index;
   g_array_append_val(run->steps, step);
+}
+
+static void add_frame(observer *self) {
+  g_array_set_size(self->snapshot, 0);
+  density_snapshot(&self->payloads, self->run->heap_size, self->snapshot);
+  tracker_update(&self->frames, self->snapshot, self->run->done);
 }
 
 /* Adds to each table that has a row for this moment. */
@@ -129,13 +127,11 @@ static void add_rows(observer *self, change what) {
 
   if (within(history->detail, run->done)) {
     if (self->heap)
-      walk_if_due(self);
+      walk_if_due(self, &what.new);
     add_step(self, &what);
-  } else if (history->frame_interval &&
-             (run->done % history->frame_interval == 0 || run->done == history->source->op_count)) {
-    g_array_set_size(self->snapshot, 0);
-    density_snapshot(&self->payloads, run->heap_size, self->snapshot);
-    tracker_update(&self->frames, self->snapshot, run->done);
+  } else if (run->done % history->frame_interval == 0 || run->done == history->source->op_count ||
+             run->done == history->source->peak_op + 1) {
+    add_frame(self);
   }
 }
 
@@ -148,7 +144,6 @@ static void measure(observer *self, change *what) {
     size_t usable = snug_heap_usable_size(self->heap, (char *)mem_heap_lo() + new->address);
     new->is_slot = new->extent == (int64_t)usable;
   }
-  self->is_stale |= stats.overhead != self->stats.overhead || what->growth;
   self->stats = stats;
 }
 
@@ -193,6 +188,8 @@ static void mark_other_block(observer *self, int64_t address, const placement *g
 void observer_fault(observer *self, const char *message, const replay_fault *fault) {
   const trace *source = self->history->source;
   history_run *run = self->run;
+  if (!within(self->history->detail, run->done))
+    add_frame(self);
   run->fault = g_strdup(message);
   run->fault_moment = MIN(run->done + 1, source->op_count);
   trace_op op = run->done < source->op_count ? source->ops[run->done] : (trace_op){0};

@@ -58,8 +58,8 @@ static GString *render(const char *template, const char *script, const char *id,
     fail("%s", error->message);
     return NULL;
   }
-  g_string_append_printf(contents, "<script type=\"module\">import \"view/%s\";</script>\n%s", script,
-                         payload->str);
+  g_string_append_printf(contents, "<script type=\"module\">import \"view/%s\";</script>\n%s",
+                         script, payload->str);
   GString *page = g_string_new(html);
   g_string_replace(page, INSERTION_POINT, contents->str, 1);
   return page;

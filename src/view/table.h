@@ -5,7 +5,8 @@
 #include "io/json.h"
 #include "trace/call_tree.h"
 
-/* Each row is made of int64_t. `names` are those of its members, in order and with spaces between. */
+/* Each row is made of int64_t. `names` are those of its members, in order and with spaces between.
+ */
 json_t *table_json(const GArray *table, const char *names);
 
 /* As callers.js expects it. */

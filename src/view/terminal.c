@@ -90,6 +90,7 @@ static void print_sentence(const heap_history *history, const history_run *run, 
   const run_step *step = &g_array_index(run->steps, run_step, moment);
   g_autoptr(GString) sentence = g_string_new(run->sentences->pdata[step->sentence]);
   fill(sentence, "{amount}", step->amount);
+  fill(sentence, "{merged}", step->merged);
   fill(sentence, "{growth}", step->heap - step[-1].heap);
   for (unsigned i = 0; i < run->blocks->len; i++) {
     const history_block *block = &g_array_index(history->blocks, history_block, i);

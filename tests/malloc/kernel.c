@@ -119,9 +119,11 @@ static long fake_affinity(uint8_t *mask, size_t size) {
 }
 
 static unsigned kind_of(long number) {
-  static const long others[] = {SYS_getrandom, SYS_getpid, SYS_sysinfo,
-                                SYS_futex,     SYS_read,   SYS_write,
-                                SYS_pread64,   SYS_close,  SYS_sched_getaffinity, SYS_readlinkat, SYS_prlimit64, SYS_ftruncate, SYS_clock_gettime};
+  static const long others[] = {SYS_getrandom,    SYS_getpid,    SYS_sysinfo,
+                                SYS_futex,        SYS_read,      SYS_write,
+                                SYS_pread64,      SYS_close,     SYS_sched_getaffinity,
+                                SYS_readlinkat,   SYS_prlimit64, SYS_ftruncate,
+                                SYS_clock_gettime};
   static const long kinds[] = {SYS_mmap, SYS_munmap, SYS_mremap, SYS_madvise, SYS_openat};
   for (unsigned each = 0; each < COUNT(kinds); each++)
     if (kinds[each] == number)

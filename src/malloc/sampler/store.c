@@ -160,7 +160,8 @@ static void timeline_extend(struct store *store) {
       store->changes_per_point *= 2;
       mirror_write(profile, points, sizeof profile->points);
     }
-    points[profile->point_count++] = (struct profile_point){os_nanoseconds() - store->start_time, 0};
+    points[profile->point_count++] =
+        (struct profile_point){os_nanoseconds() - store->start_time, 0};
   }
   struct profile_point *last = &points[profile->point_count - 1];
   last->bytes = last->bytes > store->live ? last->bytes : store->live;

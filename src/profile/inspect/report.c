@@ -20,7 +20,8 @@ static double change_of(size_t before, size_t now) {
 }
 
 static void print_amount(FILE *stream, figure_kind kind, double amount, bool is_change) {
-  g_autofree char *text = kind == FIGURE_BYTES ? text_size(amount) : g_strdup_printf("%.0f", amount);
+  g_autofree char *text =
+      kind == FIGURE_BYTES ? text_size(amount) : g_strdup_printf("%.0f", amount);
   g_autofree char *sign = g_strconcat(is_change && amount > 0 ? "+" : "", text, NULL);
   fprintf(stream, " %11s", is_change && amount == 0 ? "" : sign);
 }
@@ -101,10 +102,10 @@ static void add_size_tables(json_t *json, const snapshot *state) {
                                     "free", (json_int_t) class->free));
   for (const size_row *row = state->sizes; row < state->sizes + SIZE_ROWS; row++)
     if (row->live + row->cached + row->free)
-      json_array_append_new(sizes, json_pack("{sI sI sI sI sI}", "size", (json_int_t)row->size,
-                                             "live_blocks", (json_int_t)row->live_blocks, "live",
-                                             (json_int_t)row->live, "cached",
-                                             (json_int_t)row->cached, "free", (json_int_t)row->free));
+      json_array_append_new(
+          sizes, json_pack("{sI sI sI sI sI}", "size", (json_int_t)row->size, "live_blocks",
+                           (json_int_t)row->live_blocks, "live", (json_int_t)row->live, "cached",
+                           (json_int_t)row->cached, "free", (json_int_t)row->free));
   json_object_set_new(json, "classes", classes);
   json_object_set_new(json, "sizes", sizes);
 }

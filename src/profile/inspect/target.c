@@ -31,8 +31,8 @@ bool target_is_running(const target *self) {
 uint64_t target_resident(const target *self, uint64_t address, uint64_t size) {
   uint64_t page_size = (uint64_t)getpagesize(), entries[4096], present = 0;
   for (uint64_t page = address / page_size, end = page + size / page_size; page < end;) {
-    ssize_t got = pread(self->pagemap, entries, MIN(8 * (end - page), sizeof entries),
-                        (off_t)(8 * page));
+    ssize_t got =
+        pread(self->pagemap, entries, MIN(8 * (end - page), sizeof entries), (off_t)(8 * page));
     if (got < 8)
       break;
     for (ssize_t i = 0; i < got / 8; i++, page++)
@@ -119,7 +119,8 @@ target *target_open(int process) {
          "libsnugmalloc.so in LD_PRELOAD",
          process);
   else if (self->heap.version != DESCRIPTOR_VERSION)
-    fail("process %d has another version of snug's malloc; use the snug that came with it", process);
+    fail("process %d has another version of snug's malloc; use the snug that came with it",
+         process);
   else
     return g_steal_pointer(&self);
   return NULL;

@@ -5,8 +5,9 @@
 static const struct {
   const char *name, *title, *meaning, *advice;
 } uses[MEMORY_USES] = {
-    [USE_LIVE] = {"live", "Live data", "in blocks that the program holds",
-                  "If it keeps growing, that is a leak or a cache, and no allocator can shrink it."},
+    [USE_LIVE] =
+        {"live", "Live data", "in blocks that the program holds",
+         "If it keeps growing, that is a leak or a cache, and no allocator can shrink it."},
     [USE_FRAGMENTATION] = {"fragmentation", "Fragmentation", "free, but between live blocks",
                            "New blocks will use it. The table shows which sizes keep it in place."},
     [USE_RETAINED] = {"retained", "Free memory", "kept for reuse",

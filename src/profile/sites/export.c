@@ -59,8 +59,9 @@ json_t *export_json(const heap_profile *profile, measure end) {
   json_t *timeline = json_array();
   for (const struct profile_point *point = header->points;
        point < header->points + header->point_count; point++)
-    json_array_append_new(timeline, json_pack("{sf sI}", "seconds", (double)point->nanoseconds / 1e9,
-                                              "bytes", llround(point->bytes)));
+    json_array_append_new(timeline,
+                          json_pack("{sf sI}", "seconds", (double)point->nanoseconds / 1e9, "bytes",
+                                    llround(point->bytes)));
   json_t *json = json_pack("{si so sI sI sI so}", "version", PROFILE_VERSION, "command",
                            json_text(profile->command), "process", (json_int_t)header->process,
                            "rate", (json_int_t)header->rate, "dropped", (json_int_t)header->dropped,

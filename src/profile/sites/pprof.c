@@ -16,10 +16,9 @@ enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 
 /* For blocks and for bytes. The last four are the names that Go's heap profiles have. */
-static const char *const type_names[][2] = {
-    [MEASURE_PEAK] = {"peak_objects", "peak_space"},
-    [MEASURE_LIVE] = {"inuse_objects", "inuse_space"},
-    [MEASURE_ALLOCATED] = {"alloc_objects", "alloc_space"}};
+static const char *const type_names[][2] = {[MEASURE_PEAK] = {"peak_objects", "peak_space"},
+                                            [MEASURE_LIVE] = {"inuse_objects", "inuse_space"},
+                                            [MEASURE_ALLOCATED] = {"alloc_objects", "alloc_space"}};
 
 typedef struct encoder {
   GString *profile;

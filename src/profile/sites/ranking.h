@@ -1,4 +1,5 @@
-/* Ranks a profile's call sites. A call site is a place in the code, whichever way it was reached. */
+/* Ranks a profile's call sites. A call site is a place in the code, whichever way it was reached.
+ */
 #ifndef SNUG_PROFILE_SITES_RANKING_H
 #define SNUG_PROFILE_SITES_RANKING_H
 

@@ -66,7 +66,8 @@ void summary_print_sites(FILE *stream, const heap_profile *profile, measure whic
   g_autofree char *size = text_size(total.bytes);
   fprintf(stream, "\n%s%s:%s ", style(stream, STYLE_BOLD), title, style(stream, STYLE_PLAIN));
   if (sites->len)
-    fprintf(stream, "about %s in %.0f block%s\n", size, total.blocks, total.blocks < 1.5 ? "" : "s");
+    fprintf(stream, "about %s in %.0f block%s\n", size, total.blocks,
+            total.blocks < 1.5 ? "" : "s");
   else
     fputs("nothing that was sampled\n", stream);
   for (unsigned i = 0; i < MIN(most, sites->len); i++) {

@@ -23,7 +23,6 @@ static bool matches(const char *text, const char *const *patterns) {
 }
 
 bool is_wrapper(const call_frame *frame, const wrapper_rules *rules) {
-  return !rules->keeps_all &&
-         (matches(frame->function, functions) || matches(frame->file, files) ||
-          matches(frame->function, (const char *const *)rules->names));
+  return !rules->keeps_all && (matches(frame->function, functions) || matches(frame->file, files) ||
+                               matches(frame->function, (const char *const *)rules->names));
 }

@@ -1,13 +1,15 @@
 // What is drawn over the map's colours: addresses, edges, labels, links, the rover and marks.
 
 import { colour } from "view/canvas.js";
+import { bucketOf } from "view/histogram.js";
 import { Piece } from "view/history.js";
 import { drawIndex } from "view/links.js";
 import { bytes, hex } from "view/words.js";
 
 /** @import { Grid } from "view/grid.js" */
 /** @import { Scene } from "view/scene.js" */
-/** @typedef {{pen: CanvasRenderingContext2D, grid: Grid, scene: Scene}} Sheet */
+/** @typedef {{text: string, x: number, y: number, ink: string, ground: string}} Label */
+/** @typedef {{pen: CanvasRenderingContext2D, grid: Grid, scene: Scene, labels: Label[]}} Sheet */
 
 // In CSS pixels: below these sizes, edges would hide the colours and text would not fit.
 const NARROWEST_EDGED = 6;
@@ -28,17 +30,31 @@ function drawAddresses({ pen, grid }) {
 }
 
 /**
- * Writes the first of `choices` that fits in the range's widest box.
+ * Notes the first of `choices` that fits in the range's widest box, to be written over any arrows.
  * @param {Sheet} sheet
+ * @param {string[]} colours of the text, and of what is under it
  * @param {number} start
  * @param {number} size
  * @param {string[]} choices
  */
-function label({ pen, grid }, start, size, choices) {
+function label({ pen, grid, labels }, [ink, ground], start, size, choices) {
   const [box] = grid.boxes(start, size).sort((a, b) => b.width - a.width);
   if (!box || box.height < LOWEST_LABELLED) return;
   const text = choices.find((choice) => pen.measureText(choice).width + 2 < box.width);
-  if (text) pen.fillText(text, box.x + box.width / 2, box.y + box.height / 2 + 1);
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2 + 1];
+  if (text) labels.push({ text, x, y, ink, ground });
+}
+
+/** @param {Sheet} sheet */
+function drawLabels({ pen, labels }) {
+  pen.textAlign = "center";
+  for (const { text, x, y, ink, ground } of labels) {
+    const { width } = pen.measureText(text);
+    pen.fillStyle = colour(ground);
+    pen.fillRect(x - width / 2 - 1, y - LOWEST_LABELLED / 2 - 1, width + 2, LOWEST_LABELLED);
+    pen.fillStyle = colour(ink);
+    pen.fillText(text, x, y);
+  }
 }
 
 /**
@@ -70,9 +86,12 @@ function legible({ pixelsPerByte, viewport }, start, size) {
  * @param {Path2D} edges
  */
 function drawBlocks(sheet, edges) {
-  const { pen, grid, scene } = sheet;
+  const { grid, scene } = sheet;
   const { header, footer, blocks } = scene.run;
-  const [onPayload, onTags, onPadding] = ["on-payload", "on-tags", "on-padding"].map(colour);
+  const [onPayload, onTags, onPadding] = ["payload", "tags", "padding"].map((use) => [
+    `on-${use}`,
+    use,
+  ]);
   for (let index = 0; index < scene.blocks.length; index++) {
     const row = scene.blocks[index];
     const size = scene.blockSize(row);
@@ -81,18 +100,15 @@ function drawBlocks(sheet, edges) {
     cut(grid, edges, start, start + size);
     if (size * grid.pixelsPerByte < NARROWEST_LABELLED) continue;
     const [name, payload] = [`#${scene.history.blocks.id[row]}`, scene.history.blocks.size[row]];
-    pen.fillStyle = onPayload;
-    label(sheet, blocks.address[row], payload, [`${name} · ${bytes(payload)}`, name]);
+    label(sheet, onPayload, blocks.address[row], payload, [`${name} · ${bytes(payload)}`, name]);
     const [paddingStart, paddingEnd] = [
       blocks.address[row] + payload,
       start + size - (blocks.slot[row] ? 0 : footer),
     ];
-    pen.fillStyle = onPadding;
-    label(sheet, paddingStart, paddingEnd - paddingStart, ["padding", "pad"]);
+    label(sheet, onPadding, paddingStart, paddingEnd - paddingStart, ["padding", "pad"]);
     if (blocks.slot[row]) continue;
-    pen.fillStyle = onTags;
-    label(sheet, start, header, [`header: ${size}, used`, `${size}, used`, `${size}`]);
-    label(sheet, paddingEnd, footer, [`footer: ${size}, used`, `${size}, used`, `${size}`]);
+    label(sheet, onTags, start, header, [`header: ${size}, used`, `${size}, used`, `${size}`]);
+    label(sheet, onTags, paddingEnd, footer, [`footer: ${size}, used`, `${size}, used`, `${size}`]);
   }
 }
 
@@ -108,10 +124,13 @@ function drawFreeBlock(sheet, start, size) {
   pen.fillStyle = colour("free-tags");
   for (const box of [...grid.boxes(start, tag), ...grid.boxes(start + size - tag, tag)])
     pen.fillRect(box.x, box.y, box.width, box.height);
-  pen.fillStyle = colour("text");
-  label(sheet, start, tag, [`header: ${size}, free`, `${size}, free`, `${size}`]);
-  label(sheet, start + size - tag, tag, [`footer: ${size}`, `${size}`]);
-  label(sheet, start + tag, size - 2 * tag, [`free · ${bytes(size)}`, bytes(size)]);
+  const onTag = ["text", "free-tags"];
+  label(sheet, onTag, start, tag, [`header: ${size}, free`, `${size}, free`, `${size}`]);
+  label(sheet, onTag, start + size - tag, tag, [`footer: ${size}`, `${size}`]);
+  label(sheet, ["text", "free"], start + tag, size - 2 * tag, [
+    `free · ${bytes(size)}`,
+    bytes(size),
+  ]);
 }
 
 /**
@@ -119,7 +138,7 @@ function drawFreeBlock(sheet, start, size) {
  * @param {Path2D} edges
  */
 function drawPieces(sheet, edges) {
-  const { pen, grid, scene } = sheet;
+  const { grid, scene } = sheet;
   const { kind, start, size, a } = scene.run.pieces;
   for (const row of scene.pieces) {
     const [from, extent] = [start[row], size[row]];
@@ -129,8 +148,8 @@ function drawPieces(sheet, edges) {
       drawFreeBlock(sheet, from, extent);
     } else if (kind[row] !== Piece.SLAB) {
       const name = kind[row] === Piece.TOP ? "unused" : "bookkeeping";
-      pen.fillStyle = colour(kind[row] === Piece.TOP ? "muted" : "on-control");
-      label(sheet, from, extent, [`${name} · ${bytes(extent)}`, name]);
+      const colours = kind[row] === Piece.TOP ? ["muted", "free"] : ["on-control", "control"];
+      label(sheet, colours, from, extent, [`${name} · ${bytes(extent)}`, name]);
     } else if (a[row] * grid.pixelsPerByte >= NARROWEST_EDGED) {
       for (let slot = from; slot < from + extent; slot += a[row]) cut(grid, edges, slot);
     }
@@ -163,15 +182,11 @@ function drawOperation(sheet) {
   const { pen, grid, scene } = sheet;
   /** @param {number} row */
   const range = (row) => ({ start: scene.blockStart(row), size: scene.blockSize(row) });
-  if (!scene.fault) {
-    const { made, ended } = scene.touched;
-    if (ended >= 0) frame(sheet, range(ended), "text", [4, 3]);
-    if (made >= 0) frame(sheet, range(made), "text");
-    return;
-  }
-  const { marks } = scene.fault;
+  const { marks, touched } = scene;
+  if (touched.ended >= 0) frame(sheet, range(touched.ended), "text", [4, 3]);
+  if (touched.made >= 0) frame(sheet, range(touched.made), "text");
   for (const mark of marks.toReversed())
-    frame(sheet, mark, "fault", mark === marks[0] ? [] : [5, 3]);
+    frame(sheet, mark, "fault", scene.fault && mark === marks[0] ? [] : [5, 3]);
   marks.forEach((mark, index) => {
     const [box] = grid.boxes(mark.start, Math.max(1, mark.size));
     if (!box) return;
@@ -185,19 +200,46 @@ function drawOperation(sheet) {
 }
 
 /**
+ * Underlines the blocks of one of the histogram's buckets. Pixels are noted first, since a million
+ * blocks may share a few thousand.
+ * @param {Sheet} sheet
+ * @param {number} bucket
+ */
+function markBucket({ pen, grid, scene }, bucket) {
+  const { start, rows, rowBytes } = grid.viewport;
+  const columns = Math.ceil(grid.width);
+  const marked = new Uint8Array(rows * columns);
+  /** @param {number} address */
+  const pixel = (address) => Math.max(0, ((address - start) * columns) / rowBytes);
+  for (const row of scene.blocks) {
+    const [from, size] = [scene.run.blocks.address[row], scene.history.blocks.size[row]];
+    if (bucketOf(size) === bucket) marked.fill(1, pixel(from), Math.ceil(pixel(from + size)));
+  }
+  const height = Math.max(3, (grid.pitch - grid.gap) / 4);
+  pen.fillStyle = colour("marked");
+  marked.forEach((set, at) => {
+    const bottom = (Math.floor(at / columns) + 1) * grid.pitch;
+    if (set) pen.fillRect(grid.left + (at % columns), bottom - height, 1, height);
+  });
+}
+
+/**
  * Returns whether arrows had to be left out.
  * @param {Sheet} sheet
  * @param {{start: number, size: number} | null} hovered
+ * @param {number} bucket of the histogram, or -1
  */
-export function annotate(sheet, hovered) {
+export function annotate(sheet, hovered, bucket) {
   drawAddresses(sheet);
   const edges = new Path2D();
-  sheet.pen.textAlign = "center";
   drawPieces(sheet, edges);
   drawBlocks(sheet, edges);
   sheet.pen.fillStyle = colour("card");
   sheet.pen.fill(edges);
+  if (bucket >= 0) markBucket(sheet, bucket);
+  const tangle = drawIndex(sheet, hovered?.start);
+  drawLabels(sheet);
   drawOperation(sheet);
   if (hovered) frame(sheet, hovered, "muted");
-  return drawIndex(sheet, hovered?.start);
+  return tangle;
 }

@@ -67,7 +67,9 @@ function setTheme(player, dark) {
  */
 function reserved({ key, target, ctrlKey, metaKey, altKey }, player) {
   if (ctrlKey || metaKey || altKey) return true;
-  if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) return true;
+  if (target instanceof HTMLInputElement) return true;
+  if (target instanceof HTMLSelectElement && (key === "ArrowUp" || key === "ArrowDown"))
+    return true;
   if (key === " ") return target instanceof HTMLButtonElement;
   return (key === "ArrowUp" || key === "ArrowDown") && player.viewport.zoom === 0;
 }
@@ -79,6 +81,8 @@ function reserved({ key, target, ctrlKey, metaKey, altKey }, player) {
 function connectMap(player, pane) {
   const { canvas } = pane;
   let [scrolled, grabbedAt] = [0, 0];
+  // The address that the wheel zooms on. Taken anew at each notch, it would drift.
+  let anchor = { address: 0, x: NaN, y: NaN, viewport: player.viewport };
   canvas.onpointerdown = (event) => {
     canvas.setPointerCapture(event.pointerId);
     grabbedAt = event.clientY;
@@ -91,10 +95,14 @@ function connectMap(player, pane) {
     pane.pointer = event;
     player.look(player.viewport.scrolled(rows));
   };
-  canvas.onpointerleave = () => {
+  const forgetPointer = () => {
     pane.pointer = null;
     player.redraw();
   };
+  // A finger leaves as soon as it is lifted, so its details stay until the next touch or scroll.
+  canvas.onpointerleave = (event) => event.pointerType === "touch" || forgetPointer();
+  document.addEventListener("pointerdown", forgetPointer, { capture: true });
+  document.addEventListener("scroll", forgetPointer);
   canvas.ondblclick = (event) => {
     const target = describe(pane.scene, pane.addressAt(event));
     if (target) player.look(player.viewport.framing(target.start, target.size));
@@ -104,7 +112,13 @@ function connectMap(player, pane) {
     event.preventDefault();
     scrolled += event.deltaY;
     if (Math.abs(scrolled) < WHEEL_STEP) return;
-    player.look(player.viewport.zoomed(-Math.sign(scrolled), pane.addressAt(event)));
+    const { clientX: x, clientY: y } = event;
+    const { viewport } = player;
+    const unmoved = x === anchor.x && y === anchor.y && viewport.start === anchor.viewport.start;
+    const address = unmoved ? anchor.address : pane.addressAt(event, viewport);
+    const zoomed = viewport.starting(viewport.zoom - Math.sign(scrolled), 0);
+    player.look(zoomed.starting(zoomed.zoom, address - pane.addressAt(event, zoomed)));
+    anchor = { address, x, y, viewport: player.viewport };
     scrolled = 0;
   };
 }
@@ -119,7 +133,14 @@ function connectTimeline(player) {
     player.seek(momentAt(timeline, history, event.clientX));
   };
   const field = find("#moment", HTMLInputElement);
-  field.onchange = () => player.seek(Number(field.value));
+  field.onchange = () => {
+    player.pause();
+    if (field.value) player.seek(Number(field.value), Number(field.value) - player.moment);
+  };
+  // The keys go back to the page once the number is entered, or its arrows are clicked.
+  field.onkeyup = ({ key }) => (key === "Enter" || key === "Escape") && field.blur();
+  field.onpointerup = () => Number(field.value) !== player.moment && field.blur();
+  field.onblur = () => player.redraw();
   part("#speed").onchange = () => player.playing && player.play(speed());
 }
 
@@ -127,7 +148,11 @@ function connectTimeline(player) {
 export function connectControls(player) {
   const table = commands(player);
   for (const button of document.querySelectorAll("button"))
-    button.onclick = (event) => table[button.id][1](event.shiftKey ? 10 : 1);
+    if (button.id) button.onclick = (event) => table[button.id][1](event.shiftKey ? 10 : 1);
+  // Space presses a button that was reached with Tab, but not one that was clicked.
+  document.onclick = ({ target, detail }) => {
+    if (detail && target instanceof Element) target.closest("button")?.blur();
+  };
   document.onkeydown = (event) => {
     const command = Object.values(table).find(([keys]) => keys.includes(event.key));
     if (!command || reserved(event, player)) return;

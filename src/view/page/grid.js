@@ -64,7 +64,7 @@ export class Grid {
     /** @type {Box[]} */
     const boxes = [];
     for (let from = Math.max(start, this.viewport.start); from < end;) {
-      const to = Math.min(end, from - (from % rowBytes) + rowBytes);
+      const to = Math.min(end, from - ((from - this.viewport.start) % rowBytes) + rowBytes);
       const width = (to - from) * this.pixelsPerByte;
       boxes.push({ ...this.point(from), width, height: this.pitch - this.gap });
       from = to;

@@ -25,7 +25,8 @@ import { unpack } from "view/unpack.js";
  * @property {{op: number, message: string, marks: Mark[]} | null} fault
  * @property {string[]} sentences with {placeholders}
  * @property {Table<"heap">} curve rows as in the history's curve
- * @property {Table<"heap" | "sentence" | "amount" | "rover">} steps rows as in the history's steps
+ * @property {Table<"heap" | "sentence" | "amount" | "merged" | "overhead" | "rover">} steps rows as in
+ *   the history's steps
  * @property {Table<"address" | "extra" | "slot">} blocks rows as in the history's blocks
  * @property {Table<"born" | "life" | "kind" | "start" | "size" | "a" | "b" >} pieces
  */
@@ -43,9 +44,9 @@ import { unpack } from "view/unpack.js";
  * @property {number} unfreedBlocks
  * @property {number} unfreedBytes
  * @property {Moments} detail where every block is known; elsewhere only summary frames are
- * @property {Moments} linked where each free block and its links are known too
+ * @property {Moments} linked where free blocks, their links, slabs and bookkeeping are known too
  * @property {number} frameInterval moments between summary frames, or 0 if there are none
- * @property {number[]} histogram requests per power of two
+ * @property {number[]} histogram the bytes that are live at the peak, by powers of two
  * @property {Table<"moment" | "live">} curve
  * @property {Table<"call" | "line">} steps a row per moment of `detail`
  * @property {Table<"born" | "life" | "id" | "size" | "alignment">} blocks
@@ -88,13 +89,13 @@ export async function unpackHistory(json) {
 export function shownMoment(history, wanted, direction) {
   const moment = Math.max(0, Math.min(history.length, Math.round(wanted)));
   const { first, last } = history.detail;
-  if (within(history.detail, moment) || moment === history.length) return moment;
-  const round = direction > 0 ? Math.ceil : direction < 0 ? Math.floor : Math.round;
-  const frame = Math.min(
-    history.length,
-    round(moment / history.frameInterval) * history.frameInterval,
-  );
-  return moment < first ? Math.min(frame, first) : Math.max(frame, last);
+  if (within(history.detail, moment)) return moment;
+  const frame = moment - (moment % history.frameInterval);
+  const shown = [frame, frame + history.frameInterval, history.peakMoment, history.length];
+  if (first <= last) shown.push(first, last);
+  return shown
+    .filter((each) => (each - moment) * direction >= 0)
+    .reduce((best, each) => (Math.abs(each - moment) < Math.abs(best - moment) ? each : best));
 }
 
 /**

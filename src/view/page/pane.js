@@ -3,7 +3,7 @@
 import { annotate } from "view/annotate.js";
 import { freshCanvas } from "view/canvas.js";
 import { find, make, part, terms } from "view/dom.js";
-import { Piece, within } from "view/history.js";
+import { within } from "view/history.js";
 import { Grid } from "view/grid.js";
 import { paintHeap } from "view/raster.js";
 import { Scene, Use } from "view/scene.js";
@@ -35,13 +35,13 @@ export class Pane {
     this.canvas = find("canvas", HTMLCanvasElement, this.element);
     this.scene = new Scene(history, run, 0);
     this.grid = new Grid(viewport, 0, 0);
-    this.hasSlabs = run.pieces.kind.includes(Piece.SLAB);
+    this.hasSlabs = run.blocks.slot.includes(1);
     /** @type {MouseEvent | null} the last move, while the pointer is over the map */
     this.pointer = null;
     part("h2", this.element).textContent = run.name;
     part(".score", this.element).textContent = run.fault
       ? `fails at operation ${count(run.fault.op)}`
-      : `${percent(history.peakBytes, run.heapSize)} utilization, in a heap of ${bytes(run.heapSize)}`;
+      : `${percent(history.peakBytes, run.heapSize)} utilization over the whole trace, in a heap that grows to ${bytes(run.heapSize)}`;
   }
 
   /** @param {number} moment */
@@ -49,10 +49,15 @@ export class Pane {
     this.scene = new Scene(this.scene.history, this.scene.run, moment);
   }
 
-  /** @param {MouseEvent} event */
-  addressAt(event) {
-    const { left, top } = this.canvas.getBoundingClientRect();
-    return this.grid.address(event.clientX - left, event.clientY - top);
+  /**
+   * @param {MouseEvent} event
+   * @param {Viewport} viewport
+   */
+  addressAt(event, viewport = this.grid.viewport) {
+    const { canvas } = this;
+    const { left, top } = canvas.getBoundingClientRect();
+    const grid = new Grid(viewport, canvas.clientWidth, canvas.clientHeight);
+    return grid.address(event.clientX - left, event.clientY - top);
   }
 
   /** The address at which this moment's operation acted, if it did. */
@@ -62,15 +67,18 @@ export class Pane {
     return made < 0 && ended < 0 ? undefined : this.scene.blockStart(made < 0 ? ended : made);
   }
 
-  /** @param {Viewport} viewport */
-  draw(viewport) {
+  /**
+   * @param {Viewport} viewport
+   * @param {number} bucket of the histogram, whose blocks are marked; or -1
+   */
+  draw(viewport, bucket) {
+    this.#showStep();
     const { pen, width, height } = freshCanvas(this.canvas);
     const scene = this.scene;
     const grid = (this.grid = new Grid(viewport, width, height));
     const totals = paintHeap(pen, scene, grid);
     const hovered = this.pointer && describe(scene, this.addressAt(this.pointer));
-    const tangle = annotate({ pen, grid, scene }, hovered);
-    this.#showStep();
+    const tangle = annotate({ pen, grid, scene, labels: [] }, hovered, bucket);
     this.#showWaste(totals);
     this.#showTip(hovered);
     part(".key", this.element).textContent = this.#key(tangle);
@@ -78,24 +86,26 @@ export class Pane {
   }
 
   #showStep() {
-    const { fault } = this.scene;
+    const { fault, marks } = this.scene;
     const sentence = part(".sentence", this.element);
     sentence.classList.toggle("fault", fault !== null);
-    sentence.textContent = fault ? fault.message : narrate(this.scene);
-    const marks = (fault?.marks ?? []).map(({ start, size, label }) =>
+    sentence.textContent = narrate(this.scene);
+    const items = marks.map(({ start, size, label }) =>
       make("li", "", `${label}: ${exactBytes(size)} at ${hex(start)}`),
     );
-    part(".marks", this.element).replaceChildren(...marks);
+    const list = part(".marks", this.element);
+    list.dataset.when = fault ? "" : `At the fault, in operation ${this.scene.run.fault?.op}:`;
+    list.replaceChildren(...items);
   }
 
   /** @param {Float64Array} totals */
   #showWaste(totals) {
-    const { heapSize, background, transparent } = this.scene;
+    const { heapSize, background, transparent, linked } = this.scene;
     const uses = Object.values(Use).filter(
       (use) =>
         use === Use.PAYLOAD ||
         use === background ||
-        (transparent && use < Use.FREE && (use !== Use.SLOTS || this.hasSlabs)),
+        (transparent && use < Use.FREE && (use !== Use.SLOTS || (this.hasSlabs && linked))),
     );
     const bars = uses.map((use) => {
       const bar = make("div", USE_CLASSES[use]);
@@ -107,7 +117,7 @@ export class Pane {
         "li",
         "",
         make("i", USE_CLASSES[use]),
-        `${USE_NAMES[use]} `,
+        use === Use.FREE && this.hasSlabs && !linked ? "Free, with slots " : `${USE_NAMES[use]} `,
         make("b", "", percent(totals[use], heapSize)),
         make("span", "", ` ${bytes(totals[use])}`),
       ),
@@ -140,7 +150,7 @@ export class Pane {
     if (!detailed) return "";
     if (!run.transparent) return "Only this allocator's payloads are known, not its tags.";
     if (!within(history.linked, moment))
-      return `Links and merges are kept for operations ${count(history.linked.first)} to ${count(history.linked.last)} (see --at).`;
+      return `Free blocks, slabs and bookkeeping are drawn for operations ${count(history.linked.first)} to ${count(history.linked.last)} (see --at).`;
     if (tangle) return "Too many links to draw: zoom in, or point at a free block.";
     if (run.index === "tree")
       return "Arrows lead to children: dashed to the left, solid to the right.";

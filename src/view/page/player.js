@@ -2,7 +2,7 @@
 
 import { find, part } from "view/dom.js";
 import { shownMoment } from "view/history.js";
-import { drawHistogram } from "view/histogram.js";
+import { Histogram } from "view/histogram.js";
 import { Pane } from "view/pane.js";
 import { drawTimeline } from "view/timeline.js";
 import { Viewport } from "view/viewport.js";
@@ -39,6 +39,7 @@ export class Player {
     );
     this.panes = history.runs.map((run) => new Pane(history, run, this.viewport));
     this.timeline = find("#timeline", HTMLCanvasElement);
+    this.histogram = new Histogram(part("#histogram"), history, () => this.redraw());
     part("#panes").append(...this.panes.map((pane) => pane.element));
   }
 
@@ -46,7 +47,8 @@ export class Player {
    * Goes to a moment, and keeps its operation in sight.
    * @param {number} wanted
    * @param {number} direction in which to look if the history skips that moment
-   */ seek(wanted, direction = 0) {
+   */
+  seek(wanted, direction = 0) {
     this.moment = shownMoment(this.history, wanted, direction);
     for (const pane of this.panes) pane.moveTo(this.moment);
     const action = this.viewport.zoom > 0 ? this.action() : undefined;
@@ -78,7 +80,7 @@ export class Player {
       .flatMap((pane) => pane.scene.fault?.marks ?? [])
       .filter(({ start }) => start >= 0 && start < this.viewport.extent);
     if (fragment.has("op") || marks.length === 0) {
-      this.look(this.viewport.moved(zoom || 0, at || 0));
+      this.look(this.viewport.starting(zoom || 0, at || 0));
       return;
     }
     const from = Math.min(...marks.map(({ start }) => start));
@@ -115,18 +117,19 @@ export class Player {
 
   #draw() {
     const { history, moment, viewport } = this;
-    const live = this.panes.map((pane) => pane.draw(viewport));
+    const live = this.panes.map((pane) => pane.draw(viewport, this.histogram.marked));
     const furthest = this.panes.reduce((a, b) => (b.scene.moment > a.scene.moment ? b : a));
     const { scene } = furthest;
     drawTimeline(this.timeline, history, viewport.extent, moment);
-    drawHistogram(part("#histogram"), scene);
+    this.histogram.draw(scene);
     const { call, line } = callAt(history, moment);
     part("#call").textContent = call;
     part("#line").textContent = line;
     part("#live").textContent = bytes(live[this.panes.indexOf(furthest)]);
     part("#play").textContent = this.playing ? "Pause" : "Play";
     part("#scale").textContent = `${bytes(viewport.rowBytes)} a row`;
-    find("#moment", HTMLInputElement).value = String(moment);
+    const field = find("#moment", HTMLInputElement);
+    if (document.activeElement !== field) field.value = String(moment);
     this.timeline.ariaValueNow = String(moment);
   }
 }

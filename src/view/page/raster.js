@@ -35,7 +35,7 @@ function measure(scene, { viewport }, columns) {
     shares[cell * USES + use] += (to - from) * share;
   };
   scene.survey(claim);
-  totals[Use.SLOTS] = Math.max(0, totals[Use.SLOTS]);
+  if (!scene.linked) totals[Use.CONTROL] = scene.overhead;
   totals[scene.background] = Math.max(
     0,
     totals.reduce((rest, used) => rest - used, scene.heapSize),

@@ -30,12 +30,18 @@ export class Scene {
   constructor(history, run, wanted) {
     this.history = history;
     this.run = run;
-    this.fault = run.fault && wanted >= run.fault.op ? run.fault : null;
+    this.fault = wanted === run.fault?.op ? run.fault : null;
+    /** Whether the run failed before the moment that was wanted. */
+    this.overtaken = wanted > (run.fault?.op ?? Infinity);
+    /** What the run's fault involves, on the way to it too. */
+    this.marks = this.overtaken ? [] : (run.fault?.marks ?? []);
     this.moment = Math.min(wanted, run.done);
     this.detailed = within(history.detail, this.moment);
     this.transparent = this.detailed && run.transparent;
+    /** Whether its free blocks, slabs and bookkeeping are known one by one. */
+    this.linked = this.transparent && within(history.linked, this.moment);
     this.blocks = this.detailed ? rowsAlive(history.blocks, this.moment) : new Uint32Array();
-    this.touched = touchedAt(history, this.detailed ? this.moment : 0);
+    this.touched = touchedAt(history, this.detailed && wanted === this.moment ? wanted : 0);
     this.pieces = rowsAlive(run.pieces, this.moment).filter(
       (row) => (run.pieces.kind[row] === Piece.SUMMARY) !== this.detailed,
     );
@@ -43,6 +49,7 @@ export class Scene {
       ? run.steps.heap[this.moment - history.detail.first]
       : this.pieces.reduce((sum, row) => sum + run.pieces.size[row], 0);
     this.rover = this.detailed ? run.steps.rover[this.moment - history.detail.first] : 0;
+    this.overhead = this.detailed ? run.steps.overhead[this.moment - history.detail.first] : 0;
     /** The use of the bytes that nothing else claims. */
     this.background = this.transparent ? Use.FREE : Use.UNKNOWN;
   }
@@ -86,7 +93,7 @@ export class Scene {
       claim(Use.PAYLOAD, address[row], requested[row], 1);
       if (slot[row]) {
         claim(Use.PADDING, end, extra[row], 1);
-        claim(Use.SLOTS, address[row], requested[row] + extra[row], -1);
+        if (this.linked) claim(Use.SLOTS, address[row], requested[row] + extra[row], -1);
       } else if (this.transparent) {
         const padding = extra[row] - header - footer;
         claim(Use.TAGS, address[row] - header, header, 1);

@@ -26,10 +26,9 @@ export class Viewport {
    * @param {number} extent the largest heap
    * @param {boolean} crowded whether maps are side by side, and so narrow
    * @param {number} zoom how many times the extent is halved
-   * @param {number} address to be shown `height` of the way down the map
-   * @param {number} height
+   * @param {number} start the first address; the last row may then reach past the extent
    */
-  constructor(extent, crowded, zoom = 0, address = 0, height = 0) {
+  constructor(extent, crowded, zoom = 0, start = 0) {
     this.extent = extent;
     this.crowded = crowded;
     const deepest = Math.max(0, Math.ceil(Math.log2(extent / (4 * NARROWEST_ROW))));
@@ -38,23 +37,36 @@ export class Viewport {
     this.rowBytes = roundNumber(span / rowsFor(span, crowded));
     const allRows = Math.ceil(extent / this.rowBytes);
     this.rows = Math.max(4, Math.min(allRows, rowsFor(span, crowded)));
-    const top = Math.floor(address / this.rowBytes) - Math.floor(height * this.rows);
-    this.start = Math.max(0, Math.min(allRows - this.rows, top)) * this.rowBytes;
+    /** The start at which the heap's last row is the map's. */
+    this.lastStart = Math.max(0, allRows - this.rows) * this.rowBytes;
+    const latest = this.zoom ? this.lastStart + this.rowBytes : 0;
+    this.start = Math.max(0, Math.min(latest, Math.floor(start)));
     this.end = this.start + this.rows * this.rowBytes;
   }
 
   /**
    * @param {number} zoom
-   * @param {number} address
+   * @param {number} start
+   */
+  starting(zoom, start) {
+    return new Viewport(this.extent, this.crowded, zoom, start);
+  }
+
+  /**
+   * With rows that start at round addresses.
+   * @param {number} zoom
+   * @param {number} address to be shown `height` of the way down the map
    * @param {number} height
    */
-  moved(zoom, address, height = 0) {
-    return new Viewport(this.extent, this.crowded, zoom, address, height);
+  moved(zoom, address, height) {
+    const { rowBytes, rows, lastStart } = this.starting(zoom, 0);
+    const top = Math.floor(address / rowBytes) - Math.floor(height * rows);
+    return this.starting(zoom, Math.min(lastStart, top * rowBytes));
   }
 
   /**
    * @param {number} steps in if positive, out if negative
-   * @param {number} address stays where it is
+   * @param {number} address stays at its height
    */
   zoomed(steps, address) {
     const height = (address - this.start) / (this.end - this.start);
@@ -63,7 +75,8 @@ export class Viewport {
 
   /** @param {number} rows */
   scrolled(rows) {
-    return this.moved(this.zoom, this.start + rows * this.rowBytes);
+    const latest = Math.max(this.start, this.lastStart);
+    return this.starting(this.zoom, Math.min(latest, this.start + rows * this.rowBytes));
   }
 
   /**

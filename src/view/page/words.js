@@ -67,14 +67,17 @@ export function callAt(history, moment) {
     request: size[made] ?? 0,
     alignment: alignment[made],
   });
-  return { call, line: `line ${count(history.steps.line[step])}` };
+  return { call, line: `trace line ${count(history.steps.line[step])}` };
 }
 
 /**
  * What the allocator did on the way to the scene.
  * @param {Scene} scene
  */
-export function narrate({ history, run, moment, detailed, touched: { made, ended } }) {
+export function narrate({ history, run, moment, detailed, touched, fault, overtaken }) {
+  const { made, ended } = touched;
+  if (fault) return fault.message;
+  if (overtaken) return `It never got this far. This is its heap after operation ${count(moment)}.`;
   if (moment === 0) return "Nothing is allocated yet.";
   if (!detailed) return "A summary frame: it shows how full each part of the heap is.";
   const step = moment - history.detail.first;
@@ -84,6 +87,7 @@ export function narrate({ history, run, moment, detailed, touched: { made, ended
     old_size: exactBytes(history.blocks.size[ended]),
     old_address: hex(run.blocks.address[ended]),
     amount: exactBytes(run.steps.amount[step]),
+    merged: exactBytes(run.steps.merged[step]),
     growth: exactBytes(run.steps.heap[step] - run.steps.heap[step - 1]),
   });
 }
@@ -162,7 +166,7 @@ export function describe(scene, address) {
   return {
     start: from,
     size: to - from,
-    title: scene.transparent ? "Free space" : "Not payload: tags, padding or free",
+    title: scene.transparent ? "Free space or bookkeeping" : "Not payload: tags, padding or free",
     facts: [["Extent", `${exactBytes(to - from)} at ${hex(from)}`]],
   };
 }
