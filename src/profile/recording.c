@@ -13,6 +13,7 @@
 struct recording {
   const char *path; /* of -o */
   unsigned flags;   /* for output_open */
+  const wrapper_rules *wrappers;
   const char *folder;
   output *file;
   transcriber *transcriber; /* of that program, as far as is known yet */
@@ -114,7 +115,7 @@ static bool write_trace(recording *self, transcriber *writer, output *file, cons
 }
 
 static bool write_other_trace(recording *self, const char *spool) {
-  g_autoptr(transcriber) writer = transcriber_open(spool);
+  g_autoptr(transcriber) writer = transcriber_open(spool, self->wrappers);
   remove(spool); /* at once, since the traces may need its space */
   if (!writer)
     note("a process left no spool that can be read; is %s full?", g_get_tmp_dir());
@@ -144,7 +145,7 @@ static bool follow_execs(recording *self, pid_t program) {
   }
   g_autofree char *path = spool_path(self, program, self->execs);
   if (!self->transcriber)
-    self->transcriber = transcriber_open(path);
+    self->transcriber = transcriber_open(path, self->wrappers);
   return self->transcriber && self->file;
 }
 
@@ -174,7 +175,7 @@ bool recording_finish(recording *self, pid_t program, const char *name) {
   return is_written;
 }
 
-recording *recording_new(const char *path, unsigned flags) {
+recording *recording_new(const char *path, unsigned flags, const wrapper_rules *wrappers) {
   g_autoptr(output) file = output_open(path, flags);
   if (!file)
     return NULL;
@@ -188,6 +189,7 @@ recording *recording_new(const char *path, unsigned flags) {
   self->file = g_steal_pointer(&file);
   self->path = path;
   self->flags = flags;
+  self->wrappers = wrappers;
   self->folder = folder;
   return self;
 }

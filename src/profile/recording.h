@@ -2,6 +2,8 @@
 #ifndef SNUG_PROFILE_RECORDING_H
 #define SNUG_PROFILE_RECORDING_H
 
+#include "stacks/wrappers.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -10,7 +12,7 @@ typedef struct recording recording;
 
 /* Opens the output as output_open does, and makes a folder for the spools. On failure, prints why
  * and returns NULL. */
-recording *recording_new(const char *path, unsigned flags);
+recording *recording_new(const char *path, unsigned flags, const wrapper_rules *wrappers);
 
 /* Removes any trace that was not finished. */
 void recording_free(recording *self);

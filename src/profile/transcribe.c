@@ -1,6 +1,9 @@
 #include "transcribe.h"
 
+#include "stack_reader.h"
+
 #include "io/shell_word.h"
+#include "trace/callers.h"
 #include "trace/write.h"
 
 #include <fcntl.h>
@@ -25,6 +28,7 @@ struct transcriber {
   uint32_t small_requests[SMALL_SIZES];
   GHashTable *large_requests;
   uint64_t realloc_from;
+  stack_reader *stacks;
   transcript result;
 };
 
@@ -140,6 +144,9 @@ static void transcribe_event(transcriber *self, spool_event event) {
   case SPOOL_REALLOC_TO:
     write_request(self, TRACE_REALLOC, event, detach(self, cell_of(self, self->realloc_from)));
     break;
+  case SPOOL_STACK:
+    stack_reader_take(self->stacks, event, self->stream);
+    break;
   default:
     self->result.failed++;
   }
@@ -162,8 +169,9 @@ static bool has_room(const transcriber *self) {
   return self->result.total + 3 <= TRACE_MAX_OPS && self->sizes->len + 2 < TRACE_MAX_SLOTS;
 }
 
-transcriber *transcriber_open(const char *path) {
+transcriber *transcriber_open(const char *path, const wrapper_rules *rules) {
   transcriber *self = g_new0(transcriber, 1);
+  self->stacks = stack_reader_new(rules);
   self->shadow = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   self->large_requests = g_hash_table_new(NULL, NULL);
   self->sizes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -183,6 +191,7 @@ void transcriber_free(transcriber *self) {
     munmap(self->header, sizeof(spool_header));
   if (self->spool >= 0)
     close(self->spool);
+  stack_reader_free(self->stacks);
   g_hash_table_unref(self->shadow);
   g_hash_table_unref(self->large_requests);
   g_array_unref(self->sizes);
@@ -198,6 +207,8 @@ bool transcriber_advance(transcriber *self, FILE *stream) {
   if (!self->stream) {
     g_autofree char *comment = shell_line(self->header->command, SPOOL_COMMAND);
     trace_write_header(comment, self->header->pointer_size, stream);
+    if (self->header->has_callers)
+      callers_write_header(stream);
     self->stream = stream;
   }
   spool_event events[SPOOL_WINDOW_EVENTS];

@@ -4,6 +4,7 @@
 #define SNUG_PROFILE_TRANSCRIBE_H
 
 #include "recorder/spool.h"
+#include "stacks/wrappers.h"
 #include "trace/trace.h"
 
 #include <glib.h>
@@ -30,7 +31,7 @@ typedef struct transcript {
 typedef struct transcriber transcriber;
 
 /* NULL if the spool does not exist, or has no header yet. */
-transcriber *transcriber_open(const char *path);
+transcriber *transcriber_open(const char *path, const wrapper_rules *rules);
 void transcriber_free(transcriber *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(transcriber, transcriber_free)
 

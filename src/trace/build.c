@@ -1,5 +1,7 @@
 #include "build.h"
 
+#include "call_tree.h"
+
 #include <inttypes.h>
 
 G_DEFINE_QUARK(snug_trace_error, trace_error)
@@ -182,6 +184,8 @@ trace *trace_builder_end(trace_builder *builder, const char *path) {
 void trace_free(trace *self) {
   g_free(self->ops);
   g_free(self->origins);
+  g_clear_pointer(&self->callers, call_tree_free);
+  g_free(self->op_callers);
   g_free(self->path);
   g_free(self->comment);
   g_free(self);

@@ -1,5 +1,7 @@
 #include "read.h"
 
+#include "callers.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -9,7 +11,8 @@
 enum {
   MAX_WORDS = 4,        /* on a line: "m ID SIZE ALIGNMENT", or a whole header */
   MAX_WORD_LENGTH = 31, /* any 64-bit number fits */
-  MAX_COMMENT = 1024,   /* bytes that are kept of a comment */
+  MAX_TITLE = 1024,     /* bytes that are kept of the comment under the signature */
+  MAX_COMMENT = 16384,  /* bytes that are kept of a comment */
   HEADER_FIELDS = 4,
   HEADER_OPS = 2, /* the field that counts the ops, in all three headers */
 };
@@ -22,10 +25,12 @@ typedef struct reader {
   unsigned word_count;
 
   bool has_signature;
-  char comment[MAX_COMMENT + 1]; /* of that line, if it is between the signature and the ops */
+  char comment[MAX_COMMENT + 1]; /* of that line, if it is below the signature */
   size_t comment_length;
-  char title[MAX_COMMENT + 1]; /* the comment under the signature */
+  char title[MAX_TITLE + 1]; /* the comment under the signature */
   unsigned pointer_size;
+  callers_reader callers;
+  GArray *op_callers; /* NULL as long as `builder` is */
   uint64_t header[HEADER_FIELDS];
   unsigned header_count;
   size_t op_count; /* surplus ops included */
@@ -82,7 +87,7 @@ static bool read_words(reader *self, GError **error) {
   bool in_comment = false;
   int c;
   while ((c = next_char(self)) != '\n' && c != -1) {
-    if (in_comment && self->has_signature && !self->op_count && self->comment_length < MAX_COMMENT)
+    if (in_comment && self->has_signature && self->comment_length < MAX_COMMENT)
       self->comment[self->comment_length++] = (char)c;
     in_comment |= c == '#';
     if (in_comment || g_ascii_isspace(c) || self->word_count == 0)
@@ -113,8 +118,7 @@ static bool parse_signature(reader *self, GError **error) {
   return trace_refuse(error, "this snug reads only \"%s %d\"", TRACE_SIGNATURE, TRACE_VERSION);
 }
 
-static void parse_comment(reader *self) {
-  self->comment[self->comment_length] = '\0';
+static void parse_header_comment(reader *self) {
   const char *text = g_strstrip(self->comment);
   uint64_t size = 0;
   if (g_str_has_prefix(text, TRACE_POINTER_SIZE " ") &&
@@ -122,6 +126,16 @@ static void parse_comment(reader *self) {
     self->pointer_size = (unsigned)size;
   else if (self->line == 2)
     g_strlcpy(self->title, text, sizeof self->title);
+}
+
+static bool parse_comment(reader *self, GError **error) {
+  self->comment[self->comment_length] = '\0';
+  bool may_name_callers = self->builder && (self->callers.tree || !self->op_count);
+  if (may_name_callers && !callers_read(&self->callers, self->comment, error))
+    return false;
+  if (!self->op_count)
+    parse_header_comment(self);
+  return true;
 }
 
 static bool parse_header_fields(reader *self, GError **error) {
@@ -216,6 +230,8 @@ static bool parse_op(reader *self, GError **error) {
   self->op_count++;
   if (self->header_count && self->op_count > self->header[HEADER_OPS])
     return true;
+  if (self->callers.tree)
+    g_array_append_val(self->op_callers, self->callers.current);
   trace_call call = {.line = self->line};
   return parse_call(self, &call, error) &&
          (!self->builder || trace_builder_add(self->builder, call, error));
@@ -224,8 +240,8 @@ static bool parse_op(reader *self, GError **error) {
 /* The file */
 
 static bool parse_line(reader *self, GError **error) {
-  if (self->comment_length)
-    parse_comment(self);
+  if (self->comment_length && !parse_comment(self, error))
+    return false;
   if (self->word_count == 0)
     return true;
   if (self->op_count == 0 && !self->has_signature) {
@@ -272,9 +288,12 @@ trace *trace_read(const char *path, GError **error) {
     return NULL;
   }
   self.builder = trace_builder_new();
+  self.op_callers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
   bool parsed = parse_file(&self, error);
   gzclose(self.file);
   g_autoptr(trace) result = trace_builder_end(self.builder, path);
+  result->callers = self.callers.tree;
+  result->op_callers = (void *)g_array_free(self.op_callers, !result->callers);
   if (!parsed) {
     g_prefix_error(error, "%s:%u: ", path, self.line);
     return NULL;

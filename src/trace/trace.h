@@ -59,10 +59,12 @@ typedef struct trace {
   size_t op_count;
   size_t slot_count; /* every op's slot is below this */
 
-  trace_origin *origins;  /* one per op */
-  char *path;             /* as the user gave it */
-  char *comment;          /* under the signature, as a recording's command line is; or NULL */
-  const lab_rules *rules; /* that the header implies; NULL without one of the lab's headers */
+  trace_origin *origins;     /* one per op */
+  struct call_tree *callers; /* NULL unless the file says which code made the requests */
+  uint32_t *op_callers;      /* if so, one per op: its stack in that tree */
+  char *path;                /* as the user gave it */
+  char *comment;             /* under the signature, as a recording's command line is; or NULL */
+  const lab_rules *rules;    /* that the header implies; NULL without one of the lab's headers */
   trace_weight weight;
   unsigned pointer_size; /* of the program that made it, in bytes; 0 if the file does not say */
   uint64_t peak_bytes;   /* the most payload that is live at once */

@@ -67,7 +67,10 @@ json_t *encode_history(const heap_history *history, const lab_rules *rules) {
   json_object_set_new(json, "linked", moments_json(history->linked));
   json_object_set_new(json, "curve", table_json(history->curve, "moment live"));
   json_object_set_new(json, "steps", table_json(history->steps, "call line"));
-  json_object_set_new(json, "blocks", table_json(history->blocks, "born life id size alignment"));
+  json_object_set_new(json, "blocks",
+                      table_json(history->blocks, "born life id size alignment caller"));
+  json_object_set_new(json, "callers",
+                      history->callers ? callers_json(history->callers) : json_null());
   return json;
 }
 

@@ -112,6 +112,31 @@ static void follow_trace(heap_history *self) {
   g_free(is_live);
 }
 
+/* Gives a stack of the trace's its index among the history's callers. */
+static uint32_t copy_stack(heap_history *self, uint32_t *copies, uint32_t stack) {
+  g_autoptr(GArray) missing = NULL;
+  for (uint32_t at = stack; at && !copies[at];
+       at = call_tree_frame(self->source->callers, at)->parent)
+    missing = g_array_append_val(missing ? missing : g_array_new(FALSE, FALSE, sizeof at), at);
+  for (unsigned i = missing ? missing->len : 0; i-- > 0;) {
+    uint32_t at = g_array_index(missing, uint32_t, i);
+    call_frame frame = *call_tree_frame(self->source->callers, at);
+    frame.parent = copies[frame.parent];
+    copies[at] = call_tree_add(self->callers, frame);
+  }
+  return copies[stack];
+}
+
+/* Only the stacks of the blocks in the history are kept, so that they shrink with its budget. */
+static void keep_callers(heap_history *self) {
+  g_autofree uint32_t *copies = g_new0(uint32_t, call_tree_size(self->source->callers));
+  self->callers = call_tree_new();
+  for (unsigned i = 0; i < self->blocks->len; i++) {
+    history_block *block = &g_array_index(self->blocks, history_block, i);
+    block->caller = copy_stack(self, copies, self->source->op_callers[block->when.born - 1]);
+  }
+}
+
 static void free_run(void *data) {
   history_run *run = data;
   for (unsigned i = 0; i < run->marks->len; i++)
@@ -137,10 +162,13 @@ heap_history *history_new(const trace *source, size_t opening, size_t shares) {
                          .runs = g_ptr_array_new_with_free_func(free_run)};
   share_budgets(self, shares);
   follow_trace(self);
+  if (source->callers)
+    keep_callers(self);
   return self;
 }
 
 void history_free(heap_history *self) {
+  g_clear_pointer(&self->callers, call_tree_free);
   g_array_unref(self->blocks);
   g_array_unref(self->steps);
   g_array_unref(self->curve);

@@ -12,6 +12,7 @@
 #ifndef SNUG_VIEW_HISTORY_H
 #define SNUG_VIEW_HISTORY_H
 
+#include "trace/call_tree.h"
 #include "trace/trace.h"
 
 #include <glib.h>
@@ -34,6 +35,7 @@ typedef struct history_block {
   lifetime when;
   int64_t id; /* 0 if a realloc made it of a block in this table, whose id it keeps */
   int64_t size, alignment;
+  int64_t caller; /* among the history's callers, or 0 */
 } history_block;
 
 /* Where an allocator put a history_block. */
@@ -111,6 +113,7 @@ typedef struct heap_history {
   moments detail, linked;
   size_t frame_interval; /* between summary frames; 0 if the detail is the whole trace */
   GArray *blocks;        /* history_block, by birth: those that live at some moment of the detail */
+  call_tree *callers;    /* the stacks of those blocks; NULL if the trace has none */
   GArray *steps;         /* history_step, for each moment of the detail */
   GArray *curve;         /* curve_point */
   size_t histogram[HISTOGRAM_BUCKETS]; /* the bytes that are live at the peak */

@@ -1,4 +1,5 @@
 if(SNUG_BUILD_COMMAND)
   add_subdirectory(compare)
   add_subdirectory(record)
+  add_subdirectory(sites)
 endif()

@@ -1,4 +1,5 @@
-// Makes pages with the snug command, and opens them in the Chromium on PATH.
+// Makes pages with the snug command, and opens them in the Chromium on PATH; or, with
+// BROWSER=firefox, in that.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -6,18 +7,23 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 export const folder = mkdtempSync(join(tmpdir(), "snug-view-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
-export const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium || command -v chromium-browser"], {
+/** @param {string[]} names of which the first on PATH is given */
+const locate = (...names) =>
+  execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], {
     encoding: "utf8",
-  }).trim(),
-});
+  }).trim();
+
+// That channel drives an unmodified Firefox, through WebDriver BiDi.
+export const browser = await (process.env.BROWSER === "firefox"
+  ? firefox.launch({ channel: "moz-firefox", executablePath: locate("firefox", "firefox-esr") })
+  : chromium.launch({ executablePath: locate("chromium", "chromium-browser") }));
 
 /**
  * Runs $SNUG in the temporary folder.

@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { moment, pixelsOf, press, spot } from "./actions.js";
 import { browser, draw, folder, open, settle, snug } from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
@@ -17,52 +18,6 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const SHORT = here("../../examples/short.rep");
 const shortPage = draw([SHORT, "--strategy", "explicit-lifo"]);
 
-/** @param {Page} page */
-const moment = async (page) => Number(await page.inputValue("#moment"));
-
-/**
- * @param {Page} page
- * @param {...string} keys
- */
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-  await settle(page);
-}
-
-/**
- * Where a fraction of an element's width and height falls on the screen.
- * @param {Page} page
- * @param {string} selector
- * @param {number} across
- * @param {number} down
- * @returns {Promise<[number, number]>}
- */
-async function spot(page, selector, across, down) {
-  const box = await page.locator(selector).first().boundingBox();
-  assert(box);
-  return [box.x + across * box.width, box.y + down * box.height];
-}
-
-/**
- * How many of the first map's pixels have one of the theme's colours.
- * @param {Page} page
- * @param {string} name
- */
-function pixelsOf(page, name) {
-  return page.evaluate(async (wanted) => {
-    const { colour } = await import("view/canvas.js");
-    const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector(".pane canvas"));
-    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-    copy?.drawImage(canvas, 0, 0);
-    const image = copy?.getImageData(0, 0, canvas.width, canvas.height).data ?? new Uint8Array();
-    const rgba = parseInt(`${colour(wanted).slice(1)}ff`, 16);
-    const view = new DataView(image.buffer);
-    let count = 0;
-    for (let at = 0; at < image.length; at += 4) count += Number(view.getUint32(at) === rgba);
-    return count;
-  }, name);
-}
-
 test("it opens on a summary and the peak", async () => {
   const page = await open(shortPage);
   assert.equal(await moment(page), 8);
@@ -72,8 +27,8 @@ test("it opens on a summary and the peak", async () => {
   );
   assert.match(await page.innerText(".waste"), /Payload .*406 B\s+Padding .*Tags .*32 B/s);
   assert.equal(
-    await page.getAttribute("#histogram > div:nth-child(4)", "title"),
-    "Up to 64 B: 5 requests, 3 live now",
+    await page.getAttribute("#histogram > button:nth-child(4)", "title"),
+    "Up to 64 B: 144 B at the peak, 144 B in 3 blocks now",
   );
   assert(await page.isHidden("#notice"));
 });
@@ -88,7 +43,7 @@ test("keys and buttons step, and each step is told in words", async () => {
   );
   await press(page, "ArrowLeft", "ArrowLeft");
   assert.equal(await page.textContent("#call"), "realloc(#0, 200)");
-  assert.equal(await page.textContent("#line"), "line 18");
+  assert.equal(await page.textContent("#line"), "trace line 18");
   const buttons = { first: 0, forward: 1, last: 20, back: 19, peak: 8 };
   for (const [id, expected] of Object.entries(buttons)) {
     await page.click(`#${id}`);
@@ -262,7 +217,7 @@ test("a million operations make a page under 10 MB with every step in it", async
   assert(statSync(path).size < 1e7);
   const page = await open(path, { fragment: "#op=123456" });
   await press(page, "ArrowRight");
-  assert.equal(await page.textContent("#line"), "line 123,459");
+  assert.equal(await page.textContent("#line"), "trace line 123,459");
   await assertLiveBytes(page, "million.rep");
   assert(await page.isHidden("#notice"));
 });
@@ -271,13 +226,16 @@ test("a longer trace is summarized, and the page says so", async () => {
   snug(["gen", "phases", "--ops", "1500000", "-o", "long.rep"]);
   const page = await open(draw(["long.rep", "--at", "1200000"]));
   assert.match(await page.innerText("#notice"), /summarized.*Every block is shown for operations/);
-  assert.equal(await page.textContent("#line"), "line 1,200,002");
+  assert.equal(await page.textContent("#line"), "trace line 1,200,002");
   await assertLiveBytes(page, "long.rep");
   await press(page, "Home", "]", "ArrowRight");
   assert.match(await page.innerText(".sentence"), /summary frame/);
   await assertLiveBytes(page, "long.rep");
   await press(page, "End");
   assert.equal(await moment(page), 1500000);
+  await press(page, "p");
+  const peak = `${await page.innerText("#live")} at operation ${(await moment(page)).toLocaleString("en-US")}`;
+  assert((await page.innerText("#summary")).includes(peak));
 });
 
 test("a strategy that runs out of memory stops while the others go on", async () => {
@@ -321,6 +279,11 @@ test("a failing mm.c opens on its fault, with the blocks marked", async () => {
   ]);
   assert((await pixelsOf(page, "fault")) > 500);
   await press(page, "ArrowLeft");
+  assert((await pixelsOf(page, "fault")) > 300);
+  assert.equal(await page.locator(".marks li").count(), 2);
+  assert.match(await page.innerText(".sentence"), /^Allocated 24 B/);
+  await press(page, "End");
+  assert.match(await page.innerText(".sentence"), /^It never got this far/);
   assert.equal(await pixelsOf(page, "fault"), 0);
   await press(page, "f");
   assert.equal(await moment(page), 4);
@@ -349,4 +312,120 @@ test("with too many live blocks to keep, there are only summary frames", async (
   assert.equal(await page.innerText("#live"), "1.33 MiB");
   await press(page, "Home", "ArrowRight");
   assert.match(await page.innerText(".sentence"), /summary frame/);
+});
+
+test("an mm.c's operations are numbered as in the file, with free(NULL)", async () => {
+  solution("size == 64 ? 16 : 0");
+  writeFileSync(join(folder, "nulls.rep"), "f -1\na 0 24\nf -1\nf -1\na 1 64\n");
+  const page = await open(draw(["--mm", "mm.c", "nulls.rep"], 1));
+  assert.equal(await moment(page), 5);
+  assert.match(await page.innerText(".marks"), /live since operation 2/);
+  await press(page, "ArrowLeft");
+  assert.equal(await page.textContent("#call"), "free(NULL)");
+});
+
+test("far from the opening, the totals are those of a page that opens there", async () => {
+  const ids = Array.from({ length: 60000 }, (_, id) => id);
+  const calls = [...ids.map((id) => `a ${id} ${8 + (id % 40)}\n`), ...ids.map((id) => `f ${id}\n`)];
+  writeFileSync(join(folder, "slabs.rep"), calls.join(""));
+  const far = draw(["slabs.rep"]);
+  /** @param {Page} page */
+  const totals = async (page) =>
+    (
+      await page.locator(".bar > div").evaluateAll((bars) => bars.map((bar) => bar.style.flexGrow))
+    ).map(Number);
+  for (const op of ["700", "41234", "119990"]) {
+    const near = await totals(await open(draw(["slabs.rep", "--at", op])));
+    const page = await open(far, { fragment: `#op=${op}` });
+    const shown = await totals(page);
+    assert.deepEqual(shown.slice(0, 4), near.slice(0, 4));
+    assert(Math.abs(shown[4] / (near[4] + near[5]) - 1) < 1e-4);
+    assert.match(await page.innerText(".waste"), /Free, with slots/);
+  }
+});
+
+test("a moving realloc tells of the merge that it causes", () => {
+  writeFileSync(join(folder, "move.rep"), "a 0 40\na 1 40\na 2 40\nf 0\nr 1 400\n");
+  assert.match(
+    snug(["view", "move.rep", "--strategy", "explicit-lifo"]),
+    /moved 40 B.*the old block was freed, merged with the previous block into 96 B/,
+  );
+});
+
+test("a bar of the histogram marks its blocks", async () => {
+  const page = await open(shortPage);
+  assert.equal(await pixelsOf(page, "marked"), 0);
+  await page.click("#histogram > button:nth-child(4)");
+  await settle(page);
+  assert((await pixelsOf(page, "marked")) > 1000);
+});
+
+test("the wheel keeps a small block under the pointer", async () => {
+  const page = await open(draw([here("../../traces/perl.rep.gz")]));
+  await page.mouse.move(...(await spot(page, ".pane canvas", 0.71, 0.43)));
+  await settle(page);
+  const before = await page.innerText(".tip");
+  for (let notch = 0; notch < 10; notch++) {
+    const scale = await page.innerText("#scale");
+    await page.mouse.wheel(0, -100);
+    await page.waitForSelector(`#scale:not(:text-is("${scale}"))`);
+  }
+  assert.equal(await page.innerText(".tip"), before);
+});
+
+test("the keys still step after the field, the menu or a button was used", async () => {
+  const page = await open(shortPage);
+  await page.fill("#moment", "1");
+  await page.mouse.move(...(await spot(page, ".pane canvas", 0.5, 0.5)));
+  await settle(page);
+  await press(page, "2", "Enter", "ArrowRight");
+  assert.equal(await moment(page), 13);
+  await page.focus("#speed");
+  await press(page, "ArrowRight");
+  assert.equal(await moment(page), 14);
+  await page.click("#first");
+  await press(page, " ");
+  await page.waitForURL(/#op=[1-9]/);
+});
+
+test("small screens show the figures and the heap, and a tap's details stay", async () => {
+  const pair = draw([SHORT, "--strategy", "explicit-lifo,snug"]);
+  const laptop = await open(pair, { viewport: { width: 1280, height: 720 } });
+  assert((await spot(laptop, ".waste", 0, 1))[1] < 720);
+  const phone = await open(pair, { viewport: { width: 390, height: 664 }, hasTouch: true });
+  const where = await spot(phone, ".pane canvas", 0.5, 0.3);
+  assert(where[1] < 664);
+  await phone.touchscreen.tap(...where);
+  await settle(phone);
+  assert(await phone.locator(".tip").first().isVisible());
+});
+
+const LEAKER = join(dirname(process.env.SNUG ?? ""), "tests/profile/sites/leaker");
+
+test("a recording shows who holds the heap, and who allocated a block", async () => {
+  snug(["record", "-o", "leak.rep", "--", LEAKER, "leak", "2000", "malloc", "20000"]);
+  const page = await open(draw(["leak.rep"]), { fragment: "#op=1e9" });
+  assert.match(await page.innerText(".sites tr:nth-child(2)"), /19.5 KiB.*10\s+leak_one.*serve/s);
+  await page.mouse.move(...(await spot(page, ".pane canvas", 0.5, 0.45)));
+  await settle(page);
+  assert.match(
+    await page.innerText(".tip"),
+    /Allocated in\s+leak_one · leaker.c:\d+\s+from\s+serve/,
+  );
+  await press(page, "Home", "ArrowRight");
+  await page.waitForSelector(".flame :text('use_briefly')");
+});
+
+test("a profile's page has a table, a flame graph and a curve", async () => {
+  const path = join(folder, "profile.html");
+  snug(["profile", "-o", path, "--", LEAKER, "phases", "</script><b>"]);
+  const page = await open(path);
+  assert.match(await page.innerText("#command"), /phases '<\/script><b>'$/);
+  assert.match(await page.innerText(".sites tr:nth-child(2)"), /MiB.*fill\s+leaker.c/s);
+  await page.click("#allocated");
+  const width = async () => (await page.locator(".flame :text('leak_one')").boundingBox())?.width;
+  assert(Number(await width()) < 100);
+  await page.click(".flame :text('leak_one')");
+  assert(Number(await width()) > 1000);
+  assert((await pixelsOf(page, "payload", "#curve")) > 10000);
 });

@@ -1,11 +1,13 @@
 # Preloaded into other people's programs, so it links only libc and never a sanitizer's runtime.
 # add_recorder(TARGET FOLDER [flag...])
 function(add_recorder target folder)
-  add_library(${target} MODULE interpose.c writer.c)
+  set(sampler ${PROJECT_SOURCE_DIR}/src/malloc/sampler)
+  add_library(${target} MODULE interpose.c writer.c ${sampler}/object.c ${sampler}/cfi.c
+                               ${sampler}/unwind.c)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden OUTPUT_NAME snugrecord
                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-  target_compile_options(${target} PRIVATE -fno-builtin -fno-sanitize=all ${ARGN})
+  target_compile_options(${target} PRIVATE -fno-builtin -fno-sanitize=all -funwind-tables ${ARGN})
   target_link_options(${target} PRIVATE -fno-sanitize=all -pthread LINKER:-z,now ${ARGN})
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/snug/${folder})

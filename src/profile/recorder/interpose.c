@@ -55,8 +55,20 @@ static spool_event event_of(spool_kind kind, const void *block, size_t size) {
       .kind = kind & 7U, .address = (uintptr_t)block, .size = size & SPOOL_MAX_SIZE};
 }
 
+/* The same, and notes the caller of the request that comes next. */
+static bool lock_for_request(void) {
+  if (depth != 1)
+    return false;
+  struct call_stack stack;
+  writer_take_stack(&stack);
+  if (!writer_lock())
+    return false;
+  writer_append_stack(&stack);
+  return true;
+}
+
 static void note(spool_event event) {
-  if (lock_if_outermost()) {
+  if (event.kind == SPOOL_FREE ? lock_if_outermost() : lock_for_request()) {
     writer_append(event);
     writer_unlock();
   }
@@ -122,7 +134,7 @@ static void append_realloc(const void *from, const void *to, size_t size) {
 EXPORT void *realloc(void *ptr, size_t size) {
   void *block = NULL;
   if (enter()) {
-    bool locked = lock_if_outermost();
+    bool locked = lock_for_request();
     block = next.realloc(ptr, size);
     if (locked) {
       append_realloc(ptr, block, size);

@@ -16,6 +16,7 @@
 #include <sys/types.h>
 
 #define SPOOL_VARIABLE "SNUG_RECORD_SPOOL"
+#define SPOOL_CALLERS_VARIABLE "SNUG_RECORD_CALLERS" /* 0 for no call stacks */
 #define SPOOL_PATH_FORMAT "%s/%d.%u"
 
 enum {
@@ -31,7 +32,7 @@ typedef struct spool_header {
   _Atomic uint64_t events; /* counted only once they are whole */
   _Atomic int32_t pid;     /* set once the command is in place */
   int32_t error;           /* the errno at which recording stopped early, or 0 */
-  uint8_t pointer_size;
+  uint8_t pointer_size, has_callers;
   char command[SPOOL_COMMAND]; /* arguments, each ended by a zero; the last byte is zero */
 } spool_header;
 
@@ -42,8 +43,18 @@ typedef enum spool_kind {
   SPOOL_FREE,
   SPOOL_REALLOC_FROM, /* the old address; the next event is the SPOOL_REALLOC_TO */
   SPOOL_REALLOC_TO,
-  SPOOL_FAILURE /* a call that gave no block and changed nothing */
+  SPOOL_FAILURE, /* a call that gave no block and changed nothing */
+  SPOOL_STACK    /* no call; its size is a spool_stack_part */
 } spool_kind;
+
+/* Objects and frames are those of a profile; see malloc/sampler/format.h. */
+typedef enum spool_stack_part {
+  SPOOL_WORD,   /* the address is a frame, or eight bytes of a profile_object */
+  SPOOL_OBJECT, /* the words before are an object, and the address is its number */
+  /* The requests that follow come from the stack whose hash is the address. Its frames are the
+   * words before, unless the spool has had them already. */
+  SPOOL_CALLER
+} spool_stack_part;
 
 /* More than any trace can hold; a program that runs on must not fill the disk. */
 #define SPOOL_MAX_EVENTS (UINT64_C(1) << 28)

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "../../malloc/sampler/unwind.h"
 #include "spool.h"
 
 /* Takes the lock that puts the threads' events in one order, and makes the spool if this process
@@ -13,5 +14,10 @@ void writer_unlock(void);
 
 /* With the lock held. If the spool cannot grow, its header says why and recording ends. */
 void writer_append(spool_event event);
+
+/* Takes the caller's stack, or leaves it empty if none is wanted. The lock must not be held. */
+void writer_take_stack(struct call_stack *stack);
+/* With the lock held: says that the next request comes from that stack. */
+void writer_append_stack(const struct call_stack *stack);
 
 #endif

@@ -49,7 +49,8 @@ import { unpack } from "view/unpack.js";
  * @property {number[]} histogram the bytes that are live at the peak, by powers of two
  * @property {Table<"moment" | "live">} curve
  * @property {Table<"call" | "line">} steps a row per moment of `detail`
- * @property {Table<"born" | "life" | "id" | "size" | "alignment">} blocks
+ * @property {Table<"born" | "life" | "id" | "size" | "alignment" | "caller">} blocks
+ * @property {Callers | null} callers for a recording that has them
  * @property {Run[]} runs
  */
 

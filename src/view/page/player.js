@@ -3,6 +3,7 @@
 import { find, part } from "view/dom.js";
 import { shownMoment } from "view/history.js";
 import { Histogram } from "view/histogram.js";
+import { Holders } from "view/holders.js";
 import { Pane } from "view/pane.js";
 import { drawTimeline } from "view/timeline.js";
 import { Viewport } from "view/viewport.js";
@@ -40,6 +41,7 @@ export class Player {
     this.panes = history.runs.map((run) => new Pane(history, run, this.viewport));
     this.timeline = find("#timeline", HTMLCanvasElement);
     this.histogram = new Histogram(part("#histogram"), history, () => this.redraw());
+    this.holders = history.callers && new Holders(history.callers);
     part("#panes").append(...this.panes.map((pane) => pane.element));
   }
 
@@ -122,6 +124,7 @@ export class Player {
     const { scene } = furthest;
     drawTimeline(this.timeline, history, viewport.extent, moment);
     this.histogram.draw(scene);
+    this.holders?.follow(scene);
     const { call, line } = callAt(history, moment);
     part("#call").textContent = call;
     part("#line").textContent = line;

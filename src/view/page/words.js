@@ -1,5 +1,6 @@
 // Numbers, operations and blocks, in words.
 
+import { functionOf, placeOf, stackOf } from "view/callers.js";
 import { Piece, touchedAt, within } from "view/history.js";
 
 /** @import { HeapHistory } from "view/history.js" */
@@ -15,6 +16,9 @@ const CALLS = [
   "write",
   "free(NULL)",
 ];
+
+// Of the stack that allocated the block under the pointer.
+const SHOWN_FRAMES = 5;
 
 const grouped = new Intl.NumberFormat("en-US");
 
@@ -113,6 +117,15 @@ function describeBlock(scene, row) {
   if (alignment[row]) facts.push(["Alignment", exactBytes(alignment[row])]);
   facts.push(["Placed", `by operation ${count(born[row])}`]);
   facts.push(["Ends", life[row] ? `at operation ${count(born[row] + life[row])}` : "never"]);
+  const { callers, blocks } = scene.history;
+  if (callers)
+    for (const [depth, frame] of stackOf(callers, blocks.caller[row])
+      .slice(0, SHOWN_FRAMES)
+      .entries())
+      facts.push([
+        depth ? "from" : "Allocated in",
+        `${functionOf(callers, frame)} · ${placeOf(callers, frame)}`,
+      ]);
   const title = `Block #${id[row]}${slot[row] ? ", in a slab: no tag" : ""}`;
   return { start: scene.blockStart(row), size: scene.blockSize(row), title, facts };
 }

@@ -38,7 +38,7 @@ TEST(every_entry_point_is_recorded_and_summed_up) {
                                               "r 5 40\na 6 0\nr 0 500000\nf 5\nf -1\nf 2\n"
                                               "m 2 1 %1$d\nm 5 %1$d %1$d\n",
                                               getpagesize());
-  assert_recording("snug record -o t.rep.gz -- subject every-call || echo status $?\n"
+  assert_recording("snug record --no-callers -o t.rep.gz -- subject every-call || echo status $?\n"
                    "gunzip <t.rep.gz",
                    expected,
                    "snug record: wrote t.rep.gz\n"
@@ -71,7 +71,7 @@ TEST(blocks_that_pass_between_threads_are_in_a_possible_order) {
                    "holds t.rep a $MARKED $((THREADS * ROUNDS))\n"
                    "holds t.rep r $MARKED_TOO $((THREADS * ROUNDS))\n"
                    "grep -c 'left out' summary || true\n"
-                   "awk -v from=$MARKED '$1 == \"r\" && size[$2] != from { print } "
+                   "awk -v from=$MARKED '/^#/ { next } $1 == \"r\" && size[$2] != from { print } "
                    "{ size[$2] = $3 }' t.rep",
                    "0\n", "");
 }
@@ -127,18 +127,21 @@ TEST(calls_under_the_loaders_lock_are_recorded) {
 }
 
 TEST(a_dlsym_that_allocates_and_a_calloc_built_on_malloc_add_no_call) {
-  assert_recording("snug record -o plain.rep -- subject every-call 2>summary || test $? = 7\n"
-                   "snug record -o t.rep -- " BEHIND_RECORDER "subject every-call || test $? = 7\n"
-                   "cmp plain.rep t.rep",
-                   "", "snug record: wrote t.rep*"); /* and the loader has no complaint */
+  assert_recording(
+      "snug record --no-callers -o plain.rep -- subject every-call 2>summary || test $? = 7\n"
+      "snug record --no-callers -o t.rep -- " BEHIND_RECORDER "subject every-call || test $? = 7\n"
+      "cmp plain.rep t.rep",
+      "", "snug record: wrote t.rep*"); /* and the loader has no complaint */
 }
 
 TEST(a_spool_that_cannot_grow_ends_the_trace_and_not_the_program) {
-  assert_recording("SMALL_DISK=1 snug record -o t.rep -- " BEHIND_RECORDER "subject churns\n"
+  assert_recording("SMALL_DISK=1 snug record --no-callers -o t.rep -- " BEHIND_RECORDER
+                   "subject churns\n"
                    "holds t.rep a $MARKED 6144",
                    "", "*t.rep stops early*No space left on device*");
-  assert_recording("snug record -o t.rep -- subject limits-files; holds t.rep a $MARKED 6144", "",
-                   "*t.rep stops early*File too large*");
+  assert_recording(
+      "snug record --no-callers -o t.rep -- subject limits-files; holds t.rep a $MARKED 6144", "",
+      "*t.rep stops early*File too large*");
 }
 
 TEST(a_trace_that_cannot_be_written_is_an_error) {
