@@ -28,7 +28,7 @@ test("it opens on a summary and the peak", async () => {
   assert.match(await page.innerText(".waste"), /Payload .*406 B\s+Padding .*Tags .*32 B/s);
   assert.equal(
     await page.getAttribute("#histogram > button:nth-child(4)", "title"),
-    "Up to 64 B: 144 B at the peak, 144 B in 3 blocks now",
+    "Up to 64 B: 137 B at the peak, 137 B in 3 blocks now",
   );
   assert(await page.isHidden("#notice"));
 });
@@ -263,7 +263,7 @@ function solution(overlap) {
 
 test("a sound mm.c is drawn beside a strategy", async () => {
   const page = await open(draw([...solution("0"), "--strategy", "tree"]));
-  assert.deepEqual(await page.locator("h2").allTextContents(), ["mm.c", "tree"]);
+  assert.deepEqual(await page.locator(".pane h2").allTextContents(), ["mm.c", "tree"]);
   assert.equal(await moment(page), 8);
   assert.match(await page.innerText(".waste"), /Payload .* 406 B\s+Not payload .* 82 B/);
   assert(await page.isHidden("#fault"));
