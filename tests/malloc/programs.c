@@ -14,7 +14,8 @@ TEST(exports_the_interface_and_nothing_else) {
                "__libc_memalign __libc_pvalloc __libc_realloc __libc_valloc aligned_alloc calloc "
                "cfree free free_aligned_sized free_sized mallinfo mallinfo2 malloc malloc_info "
                "malloc_stats malloc_trim malloc_usable_size mallopt memalign posix_memalign "
-               "pvalloc realloc reallocarray snug_malloc_get_stats snug_malloc_set_limit valloc\n",
+               "pvalloc realloc reallocarray snug_malloc_get_stats snug_malloc_set_limit "
+               "snug_malloc_start_profile valloc\n",
                "");
   assert_shell("nm -Dj --defined-only " LIBRARY " | grep -c '^_Z'", 0, "20\n", "");
 }

@@ -340,7 +340,7 @@ test("far from the opening, the totals are those of a page that opens there", as
     const shown = await totals(page);
     assert.deepEqual(shown.slice(0, 4), near.slice(0, 4));
     assert(Math.abs(shown[4] / (near[4] + near[5]) - 1) < 1e-4);
-    assert.match(await page.innerText(".waste"), /Free, with slots/);
+    assert.match(await page.innerText(".waste"), /Free and slots/);
   }
 });
 
@@ -365,10 +365,9 @@ test("the wheel keeps a small block under the pointer", async () => {
   await page.mouse.move(...(await spot(page, ".pane canvas", 0.71, 0.43)));
   await settle(page);
   const before = await page.innerText(".tip");
-  for (let notch = 0; notch < 10; notch++) {
-    const scale = await page.innerText("#scale");
+  for (let notch = 1; notch <= 10; notch++) {
     await page.mouse.wheel(0, -100);
-    await page.waitForSelector(`#scale:not(:text-is("${scale}"))`);
+    await page.waitForURL(new RegExp(`zoom=${notch}&`));
   }
   assert.equal(await page.innerText(".tip"), before);
 });

@@ -190,14 +190,9 @@ static void site_count(struct store *store, const struct sample *sample, int sig
   timeline_extend(store);
 }
 
-static void store_enter(struct store *store) {
-  lock_take(&store_lock);
-  mirror_follow_fork(&store->profile);
-}
-
-static void store_leave(struct store *store) {
+/* It ends each change, since the header's counts make the rest valid. */
+static void mirror_counts(struct store *store) {
   mirror_write(&store->profile, &store->profile, offsetof(struct profile_header, command));
-  lock_leave(&store_lock);
 }
 
 static _Atomic uint32_t *sample_bucket(struct store *store, const void *block) {
@@ -215,7 +210,8 @@ static uint32_t sample_create(struct store *store) {
 
 void store_add(const void *block, size_t bytes, double blocks, const struct call_stack *stack) {
   struct store *store = store_get();
-  store_enter(store);
+  lock_take(&store_lock);
+  mirror_follow_fork(&store->profile);
   uint32_t site = site_for(store, stack), index = site ? sample_create(store) : 0;
   if (index) {
     _Atomic uint32_t *bucket = sample_bucket(store, block);
@@ -226,7 +222,8 @@ void store_add(const void *block, size_t bytes, double blocks, const struct call
   } else {
     store->profile.dropped++;
   }
-  store_leave(store);
+  mirror_counts(store);
+  lock_leave(&store_lock);
 }
 
 /* Whoever frees a block is ordered after its allocation, and so sees its bucket filled. */
@@ -235,7 +232,7 @@ bool store_remove(const void *block) {
   _Atomic uint32_t *bucket = store ? sample_bucket(store, block) : NULL;
   if (!bucket || !relaxed_load(bucket))
     return false;
-  store_enter(store);
+  lock_take(&store_lock);
   uint32_t before = 0, index = relaxed_load(bucket);
   for (; index && store->samples[index].block != block; index = store->samples[index].next)
     before = index;
@@ -245,10 +242,12 @@ bool store_remove(const void *block) {
       store->samples[before].next = sample->next;
     else
       relaxed_store(bucket, sample->next);
+    mirror_follow_fork(&store->profile);
     site_count(store, sample, -1);
+    mirror_counts(store);
     sample->next = store->unused_samples;
     store->unused_samples = index;
   }
-  store_leave(store);
+  lock_leave(&store_lock);
   return index;
 }

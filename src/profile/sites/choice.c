@@ -6,8 +6,6 @@
 #include "io/message.h"
 #include "io/text.h"
 
-#include <sys/stat.h>
-
 enum { NOTED_OTHERS = 3 };
 
 typedef struct candidate {
@@ -22,8 +20,12 @@ static int compare_candidates(const void *first, const void *second) {
 
 /* A process may be killed, or find the disk full, before it has written anything. */
 static bool is_blank(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && status.st_blocks == 0;
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return false;
+  int first = fgetc(file);
+  fclose(file);
+  return first <= 0;
 }
 
 char *choose_profile(const char *folder, pid_t process) {

@@ -140,6 +140,7 @@ function connectTimeline(player) {
   // The keys go back to the page once the number is entered, or its arrows are clicked.
   field.onkeyup = ({ key }) => (key === "Enter" || key === "Escape") && field.blur();
   field.onpointerup = () => Number(field.value) !== player.moment && field.blur();
+  field.onfocus = () => player.pause();
   field.onblur = () => player.redraw();
   part("#speed").onchange = () => player.playing && player.play(speed());
 }

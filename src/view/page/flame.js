@@ -13,6 +13,7 @@ import { bytes, percent } from "view/words.js";
  */
 
 const ROW_PIXELS = 18;
+const TINTS = 3;
 // The least share of the width that is drawn. Less shows more slivers, in more time.
 const NARROWEST = 0.002;
 
@@ -46,6 +47,8 @@ export class Flame {
   constructor(element, callers) {
     this.element = element;
     this.callers = callers;
+    /** Each program and library has a colour, by its place in here. */
+    this.objects = [...new Set(callers.frames.object.subarray(1))];
   }
 
   /** @param {Amounts} amounts */
@@ -84,7 +87,8 @@ export class Flame {
   #element({ row, bytes: size }, total, amounts) {
     const { callers } = this;
     const name = row ? functionOf(callers, row) : "all";
-    const element = make("div", `tint-${callers.frames.object[row] % 3}`, name);
+    const tint = this.objects.indexOf(callers.frames.object[row]) % TINTS;
+    const element = make("div", `tint-${tint}`, name);
     element.title = `${name}\n${placeOf(callers, row)}\n${bytes(size)}, ${percent(size, total)}`;
     element.onclick = () => {
       this.#focus = stackOf(callers, row)

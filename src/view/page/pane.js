@@ -41,7 +41,7 @@ export class Pane {
     part("h2", this.element).textContent = run.name;
     part(".score", this.element).textContent = run.fault
       ? `fails at operation ${count(run.fault.op)}`
-      : `${percent(history.peakBytes, run.heapSize)} utilization over the whole trace, in a heap that grows to ${bytes(run.heapSize)}`;
+      : `${percent(history.peakBytes, run.heapSize)} utilization over the whole trace, in ${bytes(run.heapSize)}`;
   }
 
   /** @param {number} moment */
@@ -117,7 +117,7 @@ export class Pane {
         "li",
         "",
         make("i", USE_CLASSES[use]),
-        use === Use.FREE && this.hasSlabs && !linked ? "Free, with slots " : `${USE_NAMES[use]} `,
+        use === Use.FREE && this.hasSlabs && !linked ? "Free and slots " : `${USE_NAMES[use]} `,
         make("b", "", percent(totals[use], heapSize)),
         make("span", "", ` ${bytes(totals[use])}`),
       ),
