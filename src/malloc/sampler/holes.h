@@ -8,9 +8,17 @@ static SNUG_HOT bool sampler_is_on(void) {
   return unlikely(relaxed_load(&settings.sample_rate));
 }
 
+/* Only NULL has its top bit set after a decrement. With no branch, compilers vectorize the loop. */
+static inline bool holes_exist(void *const *entries, size_t count) {
+  uintptr_t bits = 0;
+  for (size_t each = 0; each < count; each++)
+    bits |= (uintptr_t)entries[each] - 1;
+  return bits > INTPTR_MAX;
+}
+
 /* Gathers the blocks at the front, and gives how many there are. */
 static inline size_t holes_drop(void **entries, size_t count) {
-  if (!sampler_is_on())
+  if (!sampler_is_on() || !holes_exist(entries, count))
     return count;
   size_t blocks = 0;
   for (size_t each = 0; each < count; each++)

@@ -3,9 +3,15 @@
 #include "store.h"
 
 #include <errno.h>
+#include <float.h>
+#include <math.h>
+
+/* Beyond this, a double could not tell the chance of a free from 0. */
+#define LARGEST_RATE ((size_t)1 << 50)
 
 static THREAD_LOCAL struct {
   uint64_t random;
+  float gap_scale;  /* turns the logarithm of a fraction into the frees until one is drawn */
   int32_t to_tick;  /* what the cache's countdown has left when the shortened one runs out */
   bool is_drawn;    /* the countdown ends at a free that was drawn */
   bool has_started; /* the cache has its holes and its countdown */
@@ -29,21 +35,22 @@ static bool draw_chance(size_t size, size_t rate) {
   return draw_fraction() * (double)rate < (double)size;
 }
 
-/* The natural logarithm of a number over 0 and up to 1, to five digits. */
+/* The natural logarithm of a number over 0 and up to 1, to five digits. The number is split into a
+ * power of two and a factor near 1, for which a short series is enough. */
 static double logarithm(double number) {
-  int halvings = 0;
-  for (; number < 0.7; halvings++)
-    number *= 2;
-  double ratio = (number - 1) / (number + 1), square = ratio * ratio;
-  return 2 * ratio * (1 + square * (1.0 / 3 + square / 5)) - halvings * 0.6931471805599453;
+  union {
+    double number;
+    int64_t bits;
+  } factor = {number}, least = {0.7};
+  int64_t exponent = (factor.bits - least.bits) >> (DBL_MANT_DIG - 1);
+  factor.bits -= exponent * ((int64_t)1 << (DBL_MANT_DIG - 1));
+  double ratio = (factor.number - 1) / (factor.number + 1), square = ratio * ratio;
+  return 2 * ratio * (1 + square * (1.0 / 3 + square * 0.2)) + (double)exponent * M_LN2;
 }
 
 /* Frees are drawn with the chance of the largest class, and sampler_tick thins them out. */
 static void shorten_countdown(struct cache *cache) {
-  size_t rate = sampler_rate();
-  double passed = rate <= MAX_SLOT ? 0
-                                   : logarithm(1 - draw_fraction()) /
-                                         logarithm(1 - (double)MAX_SLOT / (double)rate);
+  double passed = logarithm(1 - draw_fraction()) * own_sampler.gap_scale;
   own_sampler.is_drawn = passed < (double)(cache->to_tick + 1);
   ptrdiff_t shortened = own_sampler.is_drawn ? (ptrdiff_t)passed : cache->to_tick;
   own_sampler.to_tick = (int32_t)(cache->to_tick - shortened - 1);
@@ -68,6 +75,8 @@ static void start_thread(struct cache *cache) {
   if (own_sampler.has_started || cache == &no_cache)
     return;
   own_sampler.has_started = true;
+  double chance = (double)MAX_SLOT / (double)sampler_rate();
+  own_sampler.gap_scale = chance < 1 ? (float)(1 / logarithm(1 - chance)) : 0;
   for (size_t class = 1; class < CLASSES; class ++)
     make_holes(cache, class);
   shorten_countdown(cache);
@@ -135,20 +144,23 @@ void *sampler_alloc_small(size_t bytes) {
   return block;
 }
 
+static SNUG_HOT bool is_slot(const void *block) {
+  return in_area(block) && entry_class(slab_entry(block));
+}
+
 void *sampler_offer(void *block, size_t bytes) {
-  if (block && draw_chance(bytes, sampler_rate()) &&
-      !(in_area(block) && entry_class(slab_entry(block))))
+  if (block && draw_chance(bytes, sampler_rate()) && !is_slot(block))
     take_sample(block, bytes, bytes);
   return block;
 }
 
 bool sampler_forget(const void *block) {
   start_thread(own_cache);
-  return store_remove(block);
+  return !is_slot(block) && store_remove(block);
 }
 
 EXPORT int snug_malloc_start_profile(size_t rate, const char *folder) {
-  rate = rate ? at_most(rate, PTRDIFF_MAX) : SNUG_MALLOC_PROFILE_RATE;
+  rate = rate ? at_most(rate, LARGEST_RATE) : SNUG_MALLOC_PROFILE_RATE;
   int error = store_start(rate, folder);
   if (error)
     return error;

@@ -7,7 +7,7 @@
 
 enum {
   MAX_SAMPLES = 1 << 20,    /* that are live at once: 512 GiB at the default rate */
-  SAMPLE_BUCKETS = 1 << 15, /* more: fewer frees take the lock, for more pages touched */
+  SAMPLE_BUCKETS = 1 << 14, /* more: fewer frees take the lock, for more pages touched */
   SITE_BUCKETS = 1 << 12,
   MAX_OBJECTS = 1024,
   /* Once the profile is half full, a new stack keeps only so many frames. */
