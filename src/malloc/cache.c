@@ -95,7 +95,11 @@ void cache_refill(struct cache *cache, size_t class) {
   stack_adapt(cache, class, 2 * BATCH_BYTES);
   struct request request = {.bytes = class * ALIGNMENT, .alignment = ALIGNMENT};
   void **base = stack_base(cache, class);
-  size_t wanted = at_most(cache->capacity[class] / 2U, BATCH_BYTES / request.bytes);
+  /* A stack that needs no room takes few blocks ahead of need, since any number of threads has one.
+   */
+  size_t capacity = cache->capacity[class];
+  size_t wanted = capacity <= LEAST_STACK ? (capacity + 3) / 4
+                                          : at_most(capacity / 2, BATCH_BYTES / request.bytes);
   size_t count = wanted ? blocks_take(cache->arena, &request, base + wanted, wanted) : 0;
   if (count && count < wanted)
     memmove(base, base + wanted - count, count * sizeof *base);
@@ -162,6 +166,7 @@ void cache_empty(struct cache *cache) {
 
 void cache_destroy(struct cache *cache) {
   cache_empty(cache);
+  arenas_age(cache->arena, cache->is_draining ? 0 : excess(TICK, (size_t)cache->to_tick));
   caches_enter();
   ring_remove(&caches, &cache->link);
   lock_leave(&caches_lock);
