@@ -24,7 +24,7 @@ function(snug_malloc_options library checked)
   # library's. A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
   target_compile_options(${library} PRIVATE
     -fno-builtin -fno-plt -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition
-    -falign-functions=64)
+    -falign-functions=64 -fno-function-sections)
   target_link_libraries(${library} PRIVATE Threads::Threads)
 endfunction()
 

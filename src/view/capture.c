@@ -122,7 +122,13 @@ heap_history *capture(const capture_plan *plan, size_t shares) {
     if (!capture_strategy(history, g_array_index(plan->strategies, strategy_choice, i), plan))
       return NULL;
   const history_run *failed = history_first_failure(history);
-  if (failed && !plan->opening)
-    history->opening = failed->fault_moment;
-  return g_steal_pointer(&history);
+  if (!failed || plan->opening)
+    return g_steal_pointer(&history);
+  history->opening = failed->fault_moment;
+  if (within(history->detail, failed->done) && within(history->detail, failed->fault_moment))
+    return g_steal_pointer(&history);
+  /* The detail was kept around the peak, and the fault lies elsewhere. */
+  capture_plan at_fault = *plan;
+  at_fault.opening = failed->fault_moment;
+  return capture(&at_fault, shares);
 }

@@ -81,7 +81,11 @@ export function callAt(history, moment) {
 export function narrate({ history, run, moment, detailed, touched, fault, overtaken }) {
   const { made, ended } = touched;
   if (fault) return fault.message;
-  if (overtaken) return `It never got this far. This is its heap after operation ${count(moment)}.`;
+  if (overtaken) {
+    // A summarized trace may offer no moment at which the fault itself is shown.
+    const cause = detailed ? "" : ` The next one failed: ${run.fault?.message}`;
+    return `It never got this far. This is its heap after operation ${count(moment)}.${cause}`;
+  }
   if (moment === 0) return "Nothing is allocated yet.";
   if (!detailed) return "A summary frame: it shows how full each part of the heap is.";
   const step = moment - history.detail.first;
