@@ -34,7 +34,7 @@ static void object_read(struct object *object, const struct dl_phdr_info *loaded
     }
   }
   object->key = hash_add(object->start, object->end);
-  if (object->build_id_size >= sizeof(uint64_t)) {
+  if (object->build_id && object->build_id_size >= sizeof(uint64_t)) {
     uint64_t head;
     __builtin_memcpy(&head, object->build_id, sizeof head);
     object->key = hash_add(object->key, head);
