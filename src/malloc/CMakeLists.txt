@@ -45,6 +45,8 @@ set_target_properties(snug_malloc PROPERTIES VERSION ${PROJECT_VERSION}
 target_link_libraries(snug_malloc PRIVATE ${CMAKE_DL_LIBS})
 # now: no lazy binding inside malloc. initfirst: see on_load in threads.c.
 target_link_options(snug_malloc PRIVATE -fno-sanitize=all LINKER:-z,now,-z,nodelete,-z,initfirst)
+# The unwinder needs the index of its own frames, which musl-gcc does not ask for.
+target_link_options(snug_malloc PRIVATE LINKER:--eh-frame-hdr)
 # Under --as-needed, Ubuntu's default, a program that calls no malloc itself would lose the library.
 target_link_options(snug_malloc INTERFACE
   LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:snug::malloc>,--pop-state)

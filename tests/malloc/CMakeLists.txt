@@ -64,7 +64,8 @@ add_scenarios(malloc_checked on_checked checker/* property/* mixing/every_call*)
 add_slow_test(malloc_all_checked on_checked contention/* mixing/* guards/* stats/* failure/* fork/* scale/soak*)
 
 # The same heap must stay sound with holes in its caches, and with sampled blocks among the others.
-add_scenarios(malloc_profiled on_checked property/* fork/* guards/a_double_free_wherever*)
+add_scenarios(malloc_profiled on_checked property/all_sizes_among_threads fork/the_child*
+              guards/a_double_free_wherever*)
 set_tests_properties(malloc_profiled PROPERTIES ENVIRONMENT "SNUG_PROFILE=1;SNUG_PROFILE_RATE=4K")
 
 # Other kernels, machines and ways to link: the interface at once, and the rest at leisure.

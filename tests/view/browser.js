@@ -61,7 +61,10 @@ export function settle(page) {
  * @param {BrowserContextOptions & {fragment?: string}} options
  */
 export async function open(path, { fragment = "", ...options } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 820 }, ...options });
+  const viewport = { width: 1360, height: 820 };
+  // Firefox cannot be told to emulate these.
+  const media = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
+  const page = await browser.newPage({ viewport, ...media, ...options });
   const url = pathToFileURL(path).href;
   page.on("pageerror", assert.ifError);
   page.on("console", (message) => assert.fail(message.text()));

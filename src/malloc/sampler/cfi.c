@@ -37,6 +37,7 @@ enum cfi_opcode {
 
 enum {
   CFI_TABLE_ENCODING = 0x3b, /* pairs of 32-bit offsets from the header, as all linkers write */
+  CFI_OFFSET_MASK = (1 << 30) - 1,
   CFI_SAVED_STATES = 8
 };
 
@@ -80,10 +81,11 @@ static uint64_t cfi_pointer(struct cfi_reader *reader, unsigned encoding) {
 
 static void cfi_set_slot(struct cfi_reader *reader, uint64_t number, int64_t factored) {
   int64_t slot = factored * reader->data_factor / (int64_t)sizeof(void *);
+  slot = slot == (int16_t)slot ? slot : 0;
   if (number == DWARF_FP)
     reader->rule.fp_slot = (int16_t)slot;
   else if (number == reader->return_register)
-    reader->rule.return_slot = (int8_t)(slot == (int8_t)slot ? slot : 0);
+    reader->rule.return_slot = (int16_t)slot;
 }
 
 static void cfi_restore_slot(struct cfi_reader *reader, uint64_t number) {
@@ -147,7 +149,7 @@ static bool cfi_step(struct cfi_reader *reader) {
     cfi_set_base(reader);
     __attribute__((fallthrough));
   case CFI_DEF_CFA_OFFSET:
-    reader->rule.cfa_offset = (int32_t)cfi_unsigned(reader);
+    reader->rule.cfa_offset = cfi_unsigned(reader) & CFI_OFFSET_MASK;
     return true;
   case CFI_DEF_CFA_REGISTER:
     cfi_set_base(reader);

@@ -14,10 +14,8 @@
 /* How to get from a frame to its caller's. The CFA, or canonical frame address, is the caller's
  * stack pointer. Slots are counted in words from it, and 0 means that the register is not saved. */
 struct cfi_rule {
-  int32_t cfa_offset;
-  int16_t fp_slot;
-  int8_t return_slot;
-  uint8_t cfa_base;
+  uint32_t cfa_offset : 30, cfa_base : 2;
+  int16_t fp_slot, return_slot;
 };
 
 enum cfi_base {

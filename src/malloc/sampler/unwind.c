@@ -55,7 +55,7 @@ static struct cfi_rule cached_rule(const struct object *object, uintptr_t addres
 
 static bool step_to_caller(struct registers *frame, struct cfi_rule rule) {
   uintptr_t base = rule.cfa_base == CFA_FROM_FP ? frame->fp : frame->sp;
-  uintptr_t cfa = base + (uintptr_t)(intptr_t)rule.cfa_offset;
+  uintptr_t cfa = base + rule.cfa_offset;
   if (rule.cfa_base == CFA_UNKNOWN || cfa - frame->sp - 1 > LARGEST_FRAME || cfa % sizeof cfa)
     return false;
   const uintptr_t *slots = (const uintptr_t *)cfa;

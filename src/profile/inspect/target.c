@@ -106,7 +106,7 @@ static bool find_descriptor(target *self, const char *hint) {
 }
 
 target *target_open(int process) {
-  g_autoptr(target) self = g_new0(target, 1);
+  target *self = g_new0(target, 1);
   self->process = process;
   self->pagemap = open_proc(process, "pagemap");
   self->memory = open_proc(process, "mem");
@@ -122,7 +122,8 @@ target *target_open(int process) {
     fail("process %d has another version of snug's malloc; use the snug that came with it",
          process);
   else
-    return g_steal_pointer(&self);
+    return self;
+  target_free(self);
   return NULL;
 }
 

@@ -6,7 +6,7 @@
 
 void export_folded(const heap_profile *profile, measure which, FILE *stream) {
   uint32_t count = call_tree_size(profile->callers);
-  g_autofree double *bytes_of = g_new0(double, count);
+  double *bytes_of = g_new0(double, count);
   for (unsigned i = 0; i < profile->stacks->len; i++) {
     const profile_stack *stack = &g_array_index(profile->stacks, profile_stack, i);
     bytes_of[stack->caller] += stack->amounts[which].bytes;
@@ -24,6 +24,7 @@ void export_folded(const heap_profile *profile, measure which, FILE *stream) {
     } while (index);
     fprintf(stream, "%s %.0f\n", line->str, bytes_of[caller]);
   }
+  g_free(bytes_of);
 }
 
 static json_t *amount_json(struct profile_amount amount) {

@@ -10,7 +10,7 @@ static int compare_sites(const void *first, const void *second) {
 GArray *rank_sites(const heap_profile *profile, measure which) {
   /* Stacks that differ only within their wrappers have one caller. */
   uint32_t count = call_tree_size(profile->callers);
-  g_autofree double *bytes_of = g_new0(double, count);
+  double *bytes_of = g_new0(double, count);
   g_autoptr(GHashTable) sites =
       g_hash_table_new_full(call_frame_hash, call_frame_equal, g_free, g_free);
   for (unsigned i = 0; i < profile->stacks->len; i++) {
@@ -27,6 +27,7 @@ GArray *rank_sites(const heap_profile *profile, measure which) {
       site->caller_bytes = bytes_of[stack->caller];
     }
   }
+  g_free(bytes_of);
   GArray *ranked = g_array_new(FALSE, FALSE, sizeof(ranked_site));
   GHashTableIter each;
   g_hash_table_iter_init(&each, sites);
