@@ -1,5 +1,4 @@
-// Makes pages with the snug command, and opens them in the Chromium on PATH; or, with
-// BROWSER=firefox, in that.
+// Makes pages with the snug command, and opens them in the Chromium on PATH.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -7,23 +6,18 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 export const folder = mkdtempSync(join(tmpdir(), "snug-view-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
-/** @param {string[]} names of which the first on PATH is given */
-const locate = (...names) =>
-  execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], {
+export const browser = await chromium.launch({
+  executablePath: execFileSync("sh", ["-c", "command -v chromium || command -v chromium-browser"], {
     encoding: "utf8",
-  }).trim();
-
-// That channel drives an unmodified Firefox, through WebDriver BiDi.
-export const browser = await (process.env.BROWSER === "firefox"
-  ? firefox.launch({ channel: "moz-firefox", executablePath: locate("firefox", "firefox-esr") })
-  : chromium.launch({ executablePath: locate("chromium", "chromium-browser") }));
+  }).trim(),
+});
 
 /**
  * Runs $SNUG in the temporary folder.
@@ -61,10 +55,7 @@ export function settle(page) {
  * @param {BrowserContextOptions & {fragment?: string}} options
  */
 export async function open(path, { fragment = "", ...options } = {}) {
-  const viewport = { width: 1360, height: 820 };
-  // Firefox cannot be told to emulate these.
-  const media = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
-  const page = await browser.newPage({ viewport, ...media, ...options });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 820 }, ...options });
   const url = pathToFileURL(path).href;
   page.on("pageerror", assert.ifError);
   page.on("console", (message) => assert.fail(message.text()));
