@@ -82,13 +82,14 @@ heap_profile *profile_parse(const void *data, size_t size, symbolizer *names,
   const struct profile_header *header = data;
   if ((*problem = check_header(header, size)))
     return NULL;
-  g_autoptr(heap_profile) self = g_new0(heap_profile, 1);
+  heap_profile *self = g_new0(heap_profile, 1);
   self->header = *header;
   self->command = shell_line(header->command, sizeof header->command);
   self->callers = names ? symbolizer_tree(names) : NULL;
   self->stacks = g_array_new(FALSE, FALSE, sizeof(profile_stack));
   if (add_records(self, (const char *)(header + 1), (const char *)data + header->size, names))
-    return g_steal_pointer(&self);
+    return self;
+  profile_free(self);
   *problem = damaged;
   return NULL;
 }
