@@ -11,12 +11,17 @@ TEST(a_leak_amid_forty_times_as_many_short_lived_blocks_is_named_first) {
       "* leak_one *\n* from serve  leaker.c:*\nleak_one True\nuse_briefly True\n", "*");
 }
 
+#define assert_every_way(size)                                                                     \
+  assert_script("for way in malloc calloc aligned realloc; do\n" PROFILE                           \
+                "--rate 4K -- leaker leak " #size " $way 6000000 >/dev/null\n"                     \
+                "first p.json live 6e6; done | uniq",                                              \
+                "leak_one True\n", "*")
+
 TEST(every_way_to_allocate_gives_an_unbiased_estimate) {
-  assert_script("for size in 64 1024 4992 200000; do for way in malloc calloc aligned realloc; do\n"
-                "  " PROFILE "--rate 4K -- leaker leak $size $way 6000000 >/dev/null\n"
-                "  first p.json live 6e6\n"
-                "done; done | uniq",
-                "leak_one True\n", "*");
+  assert_every_way(64);
+  assert_every_way(1024);
+  assert_every_way(4992);
+  assert_every_way(200000);
 }
 
 TEST(a_rate_of_one_byte_counts_every_block) {
