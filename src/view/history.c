@@ -129,12 +129,13 @@ static uint32_t copy_stack(heap_history *self, uint32_t *copies, uint32_t stack)
 
 /* Only the stacks of the blocks in the history are kept, so that they shrink with its budget. */
 static void keep_callers(heap_history *self) {
-  g_autofree uint32_t *copies = g_new0(uint32_t, call_tree_size(self->source->callers));
+  uint32_t *copies = g_new0(uint32_t, call_tree_size(self->source->callers));
   self->callers = call_tree_new();
   for (unsigned i = 0; i < self->blocks->len; i++) {
     history_block *block = &g_array_index(self->blocks, history_block, i);
     block->caller = copy_stack(self, copies, self->source->op_callers[block->when.born - 1]);
   }
+  g_free(copies);
 }
 
 static void free_run(void *data) {

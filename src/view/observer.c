@@ -129,8 +129,9 @@ static void add_rows(observer *self, change what) {
     if (self->heap)
       walk_if_due(self, &what.new);
     add_step(self, &what);
-  } else if (run->done % history->frame_interval == 0 || run->done == history->source->op_count ||
-             run->done == history->source->peak_op + 1) {
+  } else if (history->frame_interval &&
+             (run->done % history->frame_interval == 0 || run->done == history->source->op_count ||
+              run->done == history->source->peak_op + 1)) {
     add_frame(self);
   }
 }

@@ -1,5 +1,7 @@
 #include "mirror.h"
 
+#include "object.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -12,7 +14,7 @@ static struct {
   size_t reserved;
   char path[PATH_MAX];
   char *name; /* the place in `path` after the folder; NULL if there is to be no file */
-} mirror;
+} mirror SAMPLER_ONLY;
 
 static char *append_decimal(char *end, size_t number) {
   size_t scale = 1;

@@ -9,6 +9,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* For large variables, which would spread those that every process uses over more pages. */
+#define SAMPLER_ONLY __attribute__((section(".bss.sampler")))
+
 struct object {
   uint64_t key; /* differs between files, even if one is loaded where the other was */
   uintptr_t start, end;

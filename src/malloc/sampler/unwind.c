@@ -15,7 +15,7 @@ struct registers {
 };
 
 /* `check` is the key XOR the rule, so an entry that two threads wrote at once matches no key. */
-static struct { _Atomic uint64_t check, rule; } rule_cache[RULE_CACHE_SIZE];
+static struct { _Atomic uint64_t check, rule; } rule_cache[RULE_CACHE_SIZE] SAMPLER_ONLY;
 
 /* The linker defines these where the static library's code is a part of some other object. */
 extern const char __start_snug_text[] __attribute__((weak, visibility("hidden")));
