@@ -7,20 +7,20 @@
 #define WITHOUT_ADDRESSES " | sed -E 's/ at 0x[0-9a-f]+//g'"
 
 TEST(each_operation_has_its_words_and_its_line_of_blocks) {
-  assert_shell(
-      VIEW "--strategy explicit-lifo --at 11" WITHOUT_ADDRESSES, 0,
-      "  11  f 3          freed 64 B, and merged nothing\n"
-      "      [#0 48] (104) [#2 32] (72) [#4 24] (128) [#6 40] [#7 16]\n"
-      "  12  a 8 50       allocated 50 B, splitting a free block of 72 B\n"
-      "      [#0 48] (104) [#2 32] [#8 56] (16) [#4 24] (128) [#6 40] [#7 16]\n"
-      "  13  f 2          freed 24 B, merged with the previous block into 136 B\n"
-      "      [#0 48] (136) [#8 56] (16) [#4 24] (128) [#6 40] [#7 16]\n"
-      "  14  r 4 60       resized 17 B to 60 B in place, taking from the free space *\n"
-      "  16  r 0 200      moved 40 B to 200 B, at the top of the heap; the heap grew by 208 B\n*"
-      "  18  f 8          freed 50 B, merged with both neighbours into 256 B\n"
-      "      (256) [#4 64] [#9 40] (88) [#7 16] [#0 208]\n"
-      "  19  f -1         there is no block, so nothing changed\n*",
-      "");
+  assert_shell(VIEW "--strategy explicit-lifo --at 11" WITHOUT_ADDRESSES, 0,
+               "  11  f 3          freed 64 B, and merged nothing\n"
+               "      [#0 48] (104) [#2 32] (72) [#4 24] (128) [#6 40] [#7 16]\n"
+               "  12  a 8 50       allocated 50 B, splitting a free block of 72 B\n"
+               "      [#0 48] (104) [#2 32] [#8 56] (16) [#4 24] (128) [#6 40] [#7 16]\n"
+               "  13  f 2          freed 24 B, merged with the previous block into 136 B\n"
+               "      [#0 48] (136) [#8 56] (16) [#4 24] (128) [#6 40] [#7 16]\n"
+               "  14  r 4 60       resized 17 B to 60 B in place, taking from the free space *\n"
+               "  16  r 0 200      moved 40 B to 200 B, at the top of the heap; the old block was "
+               "freed, merged with the next block into 184 B; the heap grew by 208 B\n*"
+               "  18  f 8          freed 50 B, merged with both neighbours into 256 B\n"
+               "      (256) [#4 64] [#9 40] (88) [#7 16] [#0 208]\n"
+               "  19  f -1         there is no block, so nothing changed\n*",
+               "");
 }
 
 TEST(the_other_outcomes_have_words_too) {
