@@ -2,7 +2,9 @@ find_package(Threads REQUIRED)
 
 # In the order of the layers: each file uses only those before it. syscall.c is the lowest.
 set(sources os.c report.c lock.c settings.c usage.c direct.c area.c pages.c tagged.c slab.c mixed.c
-            quick.c arena.c blocks.c cache.c fork.c threads.c alloc.c malloc.c stats.c)
+            quick.c arena.c blocks.c cache.c sampler/object.c sampler/cfi.c sampler/unwind.c
+            sampler/mirror.c sampler/store.c sampler/sampler.c sampler/descriptor.c
+            fork.c threads.c alloc.c malloc.c stats.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SNUG_MALLOC_SOURCES ${sources} PARENT_SCOPE)
 
@@ -22,7 +24,7 @@ function(snug_malloc_options library checked)
   # library's. A sanitizer has a malloc of its own. bad_alloc is thrown through these frames.
   target_compile_options(${library} PRIVATE
     -fno-builtin -fno-plt -fno-lto -fno-sanitize=all -funwind-tables -fsemantic-interposition
-    -falign-functions=64)
+    -falign-functions=64 -fno-function-sections)
   target_link_libraries(${library} PRIVATE Threads::Threads)
 endfunction()
 
@@ -43,15 +45,20 @@ set_target_properties(snug_malloc PROPERTIES VERSION ${PROJECT_VERSION}
 target_link_libraries(snug_malloc PRIVATE ${CMAKE_DL_LIBS})
 # now: no lazy binding inside malloc. initfirst: see on_load in threads.c.
 target_link_options(snug_malloc PRIVATE -fno-sanitize=all LINKER:-z,now,-z,nodelete,-z,initfirst)
+# The unwinder needs the index of its own frames, which musl-gcc does not ask for.
+target_link_options(snug_malloc PRIVATE LINKER:--eh-frame-hdr)
 # Under --as-needed, Ubuntu's default, a program that calls no malloc itself would lose the library.
 target_link_options(snug_malloc INTERFACE
   LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:snug::malloc>,--pop-state)
 
 # The archive is used even by a program that allocates only through its libraries, and its inner
-# names cannot clash with that program's.
+# names cannot clash with that program's. Its code gets a section of its own, by which a profile
+# tells its frames from the program's.
 target_link_options(snug_malloc_static INTERFACE LINKER:-u,malloc)
 add_custom_command(TARGET snug_malloc_static POST_BUILD
-                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden $<TARGET_FILE:snug_malloc_static>)
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden --rename-section .text=snug_text
+                           --rename-section .text.unlikely=snug_text
+                           $<TARGET_FILE:snug_malloc_static>)
 
 # Never built: it tells clang-tidy and editors how to compile each file alone.
 if(CMAKE_EXPORT_COMPILE_COMMANDS)

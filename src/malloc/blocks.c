@@ -1,5 +1,7 @@
 #include "blocks.h"
 
+#include "sampler/holes.h"
+
 enum {
   /* The most slabs mixed for one request. More: less growth, for a slower worst case. */
   MIX_ATTEMPTS = 4,
@@ -177,6 +179,7 @@ static void **give_to(struct arena *arena, void **blocks, void **end, size_t *ru
 bool blocks_give(void **blocks, size_t count) {
   size_t runs = 0;
   bool is_large = false;
+  count = holes_drop(blocks, count);
   for (void **end = blocks + count; blocks != end;) {
     struct arena *arena = arena_of(*blocks);
     if (unlikely(!arena)) {
@@ -229,7 +232,10 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
          arena_evict(arena, 0))
     ;
-  arena->used += is_resized ? size - had : 0;
+  if (is_resized) {
+    arena_count_blocks(arena, tagged_usable(had), (size_t)-1);
+    arena_count_blocks(arena, tagged_usable(size), 1);
+  }
   arena_leave(arena);
   return is_resized;
 }

@@ -1,6 +1,9 @@
 #include "transcribe.h"
 
+#include "stack_reader.h"
+
 #include "io/shell_word.h"
+#include "trace/callers.h"
 #include "trace/write.h"
 
 #include <fcntl.h>
@@ -25,6 +28,7 @@ struct transcriber {
   uint32_t small_requests[SMALL_SIZES];
   GHashTable *large_requests;
   uint64_t realloc_from;
+  stack_reader *stacks;
   transcript result;
 };
 
@@ -140,6 +144,9 @@ static void transcribe_event(transcriber *self, spool_event event) {
   case SPOOL_REALLOC_TO:
     write_request(self, TRACE_REALLOC, event, detach(self, cell_of(self, self->realloc_from)));
     break;
+  case SPOOL_STACK:
+    stack_reader_take(self->stacks, event, self->stream);
+    break;
   default:
     self->result.failed++;
   }
@@ -157,28 +164,14 @@ static void rank_size(void *size, void *requests, void *context) {
   }
 }
 
-/* As one line of text that a shell can run. */
-static char *command_line(const spool_header *header) {
-  g_autoptr(GString) line = g_string_new(NULL);
-  size_t end = SPOOL_COMMAND;
-  while (end > 0 && !header->command[end - 1])
-    end--;
-  for (size_t at = 0; at < end;) {
-    g_autofree char *argument = g_strndup(header->command + at, end - at);
-    g_autofree char *word = shell_word(argument);
-    g_string_append_printf(line, "%s%s", at ? " " : "", g_strdelimit(word, "\n\r\033", ' '));
-    at += strlen(argument) + 1;
-  }
-  return g_utf8_make_valid(line->str, -1);
-}
-
 /* An event makes three calls at most, and one block. */
 static bool has_room(const transcriber *self) {
   return self->result.total + 3 <= TRACE_MAX_OPS && self->sizes->len + 2 < TRACE_MAX_SLOTS;
 }
 
-transcriber *transcriber_open(const char *path) {
+transcriber *transcriber_open(const char *path, const wrapper_rules *rules) {
   transcriber *self = g_new0(transcriber, 1);
+  self->stacks = stack_reader_new(rules);
   self->shadow = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   self->large_requests = g_hash_table_new(NULL, NULL);
   self->sizes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -198,6 +191,7 @@ void transcriber_free(transcriber *self) {
     munmap(self->header, sizeof(spool_header));
   if (self->spool >= 0)
     close(self->spool);
+  stack_reader_free(self->stacks);
   g_hash_table_unref(self->shadow);
   g_hash_table_unref(self->large_requests);
   g_array_unref(self->sizes);
@@ -211,8 +205,10 @@ const spool_header *transcriber_header(const transcriber *self) {
 
 bool transcriber_advance(transcriber *self, FILE *stream) {
   if (!self->stream) {
-    g_autofree char *comment = command_line(self->header);
+    g_autofree char *comment = shell_line(self->header->command, SPOOL_COMMAND);
     trace_write_header(comment, self->header->pointer_size, stream);
+    if (self->header->has_callers)
+      callers_write_header(stream);
     self->stream = stream;
   }
   spool_event events[SPOOL_WINDOW_EVENTS];

@@ -4,10 +4,10 @@
 // A row with `born` and `life` exists from the moment `born` for `life` moments, or to the end if
 // that is 0; such rows are sorted by `born`. Addresses are offsets from the start of the heap.
 
-/**
- * @template {string} Names
- * @typedef {Record<Names, Float64Array>} Table
- */
+import { unpack } from "view/unpack.js";
+
+/** @import { Callers } from "view/callers.js" */
+/** @import { Table } from "view/unpack.js" */
 
 /** @typedef {{first: number, last: number}} Moments */
 /** @typedef {{start: number, size: number, label: string}} Mark */
@@ -25,7 +25,8 @@
  * @property {{op: number, message: string, marks: Mark[]} | null} fault
  * @property {string[]} sentences with {placeholders}
  * @property {Table<"heap">} curve rows as in the history's curve
- * @property {Table<"heap" | "sentence" | "amount" | "rover">} steps rows as in the history's steps
+ * @property {Table<"heap" | "sentence" | "amount" | "merged" | "overhead" | "rover">} steps rows as in
+ *   the history's steps
  * @property {Table<"address" | "extra" | "slot">} blocks rows as in the history's blocks
  * @property {Table<"born" | "life" | "kind" | "start" | "size" | "a" | "b" >} pieces
  */
@@ -43,38 +44,18 @@
  * @property {number} unfreedBlocks
  * @property {number} unfreedBytes
  * @property {Moments} detail where every block is known; elsewhere only summary frames are
- * @property {Moments} linked where each free block and its links are known too
+ * @property {Moments} linked where free blocks, their links, slabs and bookkeeping are known too
  * @property {number} frameInterval moments between summary frames, or 0 if there are none
- * @property {number[]} histogram requests per power of two
+ * @property {number[]} histogram the bytes that are live at the peak, by powers of two
  * @property {Table<"moment" | "live">} curve
  * @property {Table<"call" | "line">} steps a row per moment of `detail`
- * @property {Table<"born" | "life" | "id" | "size" | "alignment">} blocks
+ * @property {Table<"born" | "life" | "id" | "size" | "alignment" | "caller">} blocks
+ * @property {Callers | null} callers for a recording that has them
  * @property {Run[]} runs
  */
 
 /** What a row of `pieces` is; history.h says what `a` and `b` mean for each. */
 export const Piece = { FREE: 0, SLAB: 1, CONTROL: 2, SUMMARY: 3, TOP: 4 };
-
-/** @typedef {{count: number, differences: boolean, packed: string}} PackedColumn */
-
-/**
- * Undoes base64, deflate, base-128 digits, zigzag signs and differences, in that order.
- * @param {PackedColumn} column
- */
-async function unpackColumn({ count, differences, packed }) {
-  const deflated = await (await fetch(`data:;base64,${packed}`)).blob();
-  const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
-  const values = new Float64Array(count);
-  for (let row = 0, at = 0, value = 0; row < count; row++) {
-    const negative = bytes[at] & 1;
-    let number = bytes[at] & 127;
-    for (let scale = 128; bytes[at++] > 127; scale *= 128) number += (bytes[at] & 127) * scale;
-    number = negative ? -(number + 1) / 2 : number / 2;
-    values[row] = value = differences ? value + number : number;
-  }
-  return values;
-}
 
 /**
  * Gives a block that a realloc made the id of the one that it ended.
@@ -94,14 +75,7 @@ function inheritIds({ blocks: { born, life, id }, detail, steps }) {
  * @returns {Promise<HeapHistory>}
  */
 export async function unpackHistory(json) {
-  /** @type {Promise<unknown>[]} */
-  const pending = [];
-  const history = JSON.parse(json, function (key, value) {
-    if (value?.packed !== undefined)
-      pending.push(unpackColumn(value).then((values) => (this[key] = values)));
-    return value;
-  });
-  await Promise.all(pending);
+  const history = await unpack(json);
   inheritIds(history);
   return history;
 }
@@ -116,13 +90,13 @@ export async function unpackHistory(json) {
 export function shownMoment(history, wanted, direction) {
   const moment = Math.max(0, Math.min(history.length, Math.round(wanted)));
   const { first, last } = history.detail;
-  if (within(history.detail, moment) || moment === history.length) return moment;
-  const round = direction > 0 ? Math.ceil : direction < 0 ? Math.floor : Math.round;
-  const frame = Math.min(
-    history.length,
-    round(moment / history.frameInterval) * history.frameInterval,
-  );
-  return moment < first ? Math.min(frame, first) : Math.max(frame, last);
+  if (within(history.detail, moment)) return moment;
+  const frame = moment - (moment % history.frameInterval);
+  const shown = [frame, frame + history.frameInterval, history.peakMoment, history.length];
+  if (first <= last) shown.push(first, last);
+  return shown
+    .filter((each) => (each - moment) * direction >= 0)
+    .reduce((best, each) => (Math.abs(each - moment) < Math.abs(best - moment) ? each : best));
 }
 
 /**

@@ -1,5 +1,6 @@
 // Numbers, operations and blocks, in words.
 
+import { functionOf, placeOf, stackOf } from "view/callers.js";
 import { Piece, touchedAt, within } from "view/history.js";
 
 /** @import { HeapHistory } from "view/history.js" */
@@ -15,6 +16,9 @@ const CALLS = [
   "write",
   "free(NULL)",
 ];
+
+// Of the stack that allocated the block under the pointer.
+const SHOWN_FRAMES = 5;
 
 const grouped = new Intl.NumberFormat("en-US");
 
@@ -67,14 +71,21 @@ export function callAt(history, moment) {
     request: size[made] ?? 0,
     alignment: alignment[made],
   });
-  return { call, line: `line ${count(history.steps.line[step])}` };
+  return { call, line: `trace line ${count(history.steps.line[step])}` };
 }
 
 /**
  * What the allocator did on the way to the scene.
  * @param {Scene} scene
  */
-export function narrate({ history, run, moment, detailed, touched: { made, ended } }) {
+export function narrate({ history, run, moment, detailed, touched, fault, overtaken }) {
+  const { made, ended } = touched;
+  if (fault) return fault.message;
+  if (overtaken) {
+    // A summarized trace may offer no moment at which the fault itself is shown.
+    const cause = detailed ? "" : ` The next one failed: ${run.fault?.message}`;
+    return `It never got this far. This is its heap after operation ${count(moment)}.${cause}`;
+  }
   if (moment === 0) return "Nothing is allocated yet.";
   if (!detailed) return "A summary frame: it shows how full each part of the heap is.";
   const step = moment - history.detail.first;
@@ -84,6 +95,7 @@ export function narrate({ history, run, moment, detailed, touched: { made, ended
     old_size: exactBytes(history.blocks.size[ended]),
     old_address: hex(run.blocks.address[ended]),
     amount: exactBytes(run.steps.amount[step]),
+    merged: exactBytes(run.steps.merged[step]),
     growth: exactBytes(run.steps.heap[step] - run.steps.heap[step - 1]),
   });
 }
@@ -109,6 +121,15 @@ function describeBlock(scene, row) {
   if (alignment[row]) facts.push(["Alignment", exactBytes(alignment[row])]);
   facts.push(["Placed", `by operation ${count(born[row])}`]);
   facts.push(["Ends", life[row] ? `at operation ${count(born[row] + life[row])}` : "never"]);
+  const { callers, blocks } = scene.history;
+  if (callers)
+    for (const [depth, frame] of stackOf(callers, blocks.caller[row])
+      .slice(0, SHOWN_FRAMES)
+      .entries())
+      facts.push([
+        depth ? "from" : "Allocated in",
+        `${functionOf(callers, frame)} · ${placeOf(callers, frame)}`,
+      ]);
   const title = `Block #${id[row]}${slot[row] ? ", in a slab: no tag" : ""}`;
   return { start: scene.blockStart(row), size: scene.blockSize(row), title, facts };
 }
@@ -162,7 +183,7 @@ export function describe(scene, address) {
   return {
     start: from,
     size: to - from,
-    title: scene.transparent ? "Free space" : "Not payload: tags, padding or free",
+    title: scene.transparent ? "Free space or bookkeeping" : "Not payload: tags, padding or free",
     facts: [["Extent", `${exactBytes(to - from)} at ${hex(from)}`]],
   };
 }
