@@ -77,11 +77,8 @@ static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
 /* Whether it is worth cutting slots from the engine's holes, each with a tag. */
 static bool has_many_holes(const struct arena *arena) {
   size_t holes = arena_holes(arena);
-  for (size_t index = 1; holes && index < CLASSES; index++) {
-    const struct slab_class *class = &arena->slabs.classes[index];
-    size_t unopened = class->opening ? (size_t)(class->opening->frames - class->opening->open) : 0;
-    holes = excess(holes, class->free * index * ALIGNMENT + unopened * FRAME);
-  }
+  for (size_t class = 1; holes && class < CLASSES; class ++)
+    holes = excess(holes, arena->slabs.classes[class].free * class * ALIGNMENT);
   return holes;
 }
 

@@ -30,17 +30,21 @@ SCENARIO(live_bytes_are_those_that_the_program_holds) {
   }
 }
 
-SCENARIO(each_class_counts_its_blocks) {
+static void check_class(size_t index) {
   static void *blocks[300];
-  for (size_t index = 0; index < SNUG_MALLOC_CLASSES; index++) {
-    size_t size = 16 * (index + 1), live = heap_stats().classes[index].live;
-    for (size_t each = 0; each < COUNT(blocks); each++)
-      blocks[each] = malloc(size - each % 16);
-    for (size_t each = 0; each < COUNT(blocks); each += 3)
-      free(blocks[each]);
-    snug_malloc_class class = heap_stats().classes[index];
-    CHECK(class.size == size && class.live == live + 200 && class.cached + class.free >= 100);
-  }
+  size_t size = 16 * (index + 1), live = heap_stats().classes[index].live;
+  for (size_t each = 0; each < COUNT(blocks); each++)
+    blocks[each] = malloc(size - each % 16);
+  for (size_t each = 0; each < COUNT(blocks); each += 3)
+    free(blocks[each]);
+  snug_malloc_class class = heap_stats().classes[index];
+  CHECK(class.size == size && class.live == live + 200 && class.cached + class.free >= 100);
+}
+
+/* Each on a fresh heap, since the space that one class leaves would serve the next. */
+SCENARIO(each_class_counts_its_blocks) {
+  for (size_t index = 0; index < SNUG_MALLOC_CLASSES; index++)
+    CHECK(passes_in_child(check_class, index));
 }
 
 SCENARIO(resident_bytes_are_the_kernels) {
