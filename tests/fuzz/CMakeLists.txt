@@ -35,8 +35,8 @@ endfunction()
 
 if(SNUG_BUILD_COMMAND)
   snug_fuzzer(trace_reader RUNS 200000
-    SOURCES src/trace/build.c src/trace/read.c src/trace/rules.c src/trace/write.c
-            tests/trace/text.c
+    SOURCES src/trace/build.c src/trace/call_tree.c src/trace/callers.c src/trace/read.c
+            src/trace/rules.c src/trace/write.c src/io/text.c tests/trace/text.c
     FLAGS ${GLIB_CFLAGS} ${GLIB_LDFLAGS} ${ZLIB_CFLAGS} ${ZLIB_LDFLAGS})
   target_link_libraries(harness_trace_reader PRIVATE PkgConfig::GLIB)
 endif()
