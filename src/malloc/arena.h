@@ -29,6 +29,7 @@ enum {
 };
 
 /* Sizes are in bytes. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): arenas share no cache line */
 struct arena {
   _Alignas(128) struct pool pool;
   struct lock lock;
