@@ -23,7 +23,7 @@ snapshot *snapshot_new(const trial *run) {
   return self;
 }
 
-void snapshot_free(snapshot *self) {
+void snapshot_discard(snapshot *self) {
   g_hash_table_unref(self->cells);
   g_tree_unref(self->variables);
   g_array_unref(self->payloads);

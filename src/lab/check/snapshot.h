@@ -18,8 +18,8 @@ typedef struct snapshot {
 
 /* Before mm_init. The trial must have kept its journal and steps, and outlive the snapshot. */
 snapshot *snapshot_new(const trial *run);
-void snapshot_free(snapshot *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_free)
+void snapshot_discard(snapshot *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_discard)
 
 /* Moves to the end of the next call. False if that did not return, or is not in the journal. */
 bool snapshot_advance(snapshot *self);
