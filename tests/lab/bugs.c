@@ -75,9 +75,6 @@ static const bug bugs[] = {
      "#define TAG sizeof(tag) / 2 + sizeof(tag) / 2", "*", FALSE},
     {"no room for the footer", LISTS, "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)", "*",
      FALSE},
-    {"a footer under the program's data", "implicit", "ROUND_UP(size + 2 * TAG)",
-     "ROUND_UP(size + TAG)",
-     "*<- it starts here*AT(after(block) - 2 * TAG) =*hint: Operation ? wrote*too small*", TRUE},
     {"growth that ignores the request", "implicit", "grow(need < GROWTH ? GROWTH : need)",
      "grow(GROWTH)", "*fault: it crashed*went below zero*", TRUE},
     {"realloc copies the old size", ALL, COPY, "memcpy(moved, block, kept);",
@@ -142,12 +139,27 @@ static void is_found(void **state) {
                  each->what->report, "");
 }
 
+/* The trace is given, since the one that snug finds is shrunk only as far as its time allows. */
+static void a_lost_footer_is_explained(void **state) {
+  (void)state;
+  assert_planted(
+      "implicit", "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)",
+      "echo 'CFLAGS = -O2' >Makefile; printf 'a 0 508\\na 1 8\\n' >full.rep\n"
+      "snug check mm.c full.rep",
+      1,
+      "*asked for 508 bytes*room for 504*first:\n  1. mm.c:* in mm_malloc *\n  2. *"
+      "<- it starts here*AT(after(block) - 2 * TAG) =*hint: Operation 1 wrote*too small*",
+      "");
+}
+
 int main(int argc, char **argv) {
   if (argc > 1)
     cmocka_set_test_filter(argv[1]);
   static planting plantings[3 * G_N_ELEMENTS(bugs)];
-  static struct CMUnitTest tests[G_N_ELEMENTS(plantings)];
-  size_t count = 0;
+  static struct CMUnitTest tests[G_N_ELEMENTS(plantings)] = {
+      {.name = "a footer under the program's data, implicit",
+       .test_func = a_lost_footer_is_explained}};
+  size_t count = 1;
   for (const bug *each = bugs; each < bugs + G_N_ELEMENTS(bugs); each++) {
     g_auto(GStrv) layouts = g_strsplit(each->layouts, " ", -1);
     for (size_t i = 0; layouts[i] && (argc > 1 || (each->is_quick && i == 0)); i++, count++) {

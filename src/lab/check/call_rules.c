@@ -50,6 +50,10 @@ static bool has_same_callers(const job_event *one, const job_event *other) {
                 (one->stack.depth - 1) * sizeof(uint32_t)) == 0;
 }
 
+static uint32_t outermost(const job_event *event) {
+  return event->stack.depth ? event->stack.places[event->stack.depth - 1] : 0;
+}
+
 /* Taking a block off a list reads its links, and putting it on one writes them. */
 static violation *check_relisting(const inspection *look, call self, const tagged_block *block) {
   int64_t first = inspection_link(look, block, 0), second = inspection_link(look, block, 1);
@@ -61,10 +65,17 @@ static violation *check_relisting(const inspection *look, call self, const tagge
   const job_event *resize = first_event(earlier, EVENT_WRITE, block->start);
   if (!resize || marks_used(look, resize))
     return NULL;
-  for (const job_event *each = earlier.start; each < earlier.end; each++)
-    if (each->kind == EVENT_READ && (each->offset == first || each->offset == second) &&
-        each->stack.depth >= resize->stack.depth)
+  /* A malloc's search reads one of the links in passing, before the call that grows the heap. */
+  bool is_malloc = look->heap->run->source->ops[resize->op].kind == TRACE_MALLOC;
+  bool has_read[LINKS_PER_BLOCK] = {false};
+  for (const job_event *each = earlier.start; each < earlier.end; each++) {
+    if (each->kind != EVENT_READ || (each->offset != first && each->offset != second) ||
+        each->stack.depth < resize->stack.depth)
+      continue;
+    has_read[each->offset == second] = true;
+    if (!is_malloc || outermost(each) == outermost(resize) || (has_read[0] && has_read[1]))
       return NULL;
+  }
   violation *found = violation_new(look, block->start, resize, NULL,
                                    "the free block at %s is resized and put on a list, without "
                                    "being taken off the one that it is on",

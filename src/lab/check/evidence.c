@@ -168,6 +168,11 @@ static void find_events(finding *self) {
         word->offset < each->offset + each->size)
       self->bad_write = each;
   }
+  /* A copy of a word or less cannot be told from the writes of tags, and one of 0 bytes is unseen.
+   */
+  if (!self->copy && outcome->fault.kind == REPLAY_NOT_COPIED &&
+      !self->failure->outcome.culprit.number)
+    self->copy = own_read;
   self->search = call_rules_search(&(snapshot){.run = self->journal, .next_event = start});
 }
 

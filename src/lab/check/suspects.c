@@ -3,7 +3,11 @@
 #include "listing.h"
 #include "warnings.h"
 
-enum { MAX_SUSPECTS = 3 };
+enum {
+  MAX_SUSPECTS = 3,
+  /* No payload starts below this offset, so the words there are mm_init's to write. */
+  PROLOGUE_END = 8,
+};
 
 typedef struct ranking {
   const finding *found;
@@ -115,7 +119,7 @@ static void add_earlier_causes(ranking *self) {
   const trial *read = found->decisive_read;
   if (found->failure->outcome.round > 1)
     add_entry(self, JOB_INIT, "must set every variable again");
-  if (read && (read->outcome.op == JOB_INIT || read->outcome.culprit.offset < 0))
+  if (read && (read->outcome.op == JOB_INIT || read->outcome.culprit.offset < PROLOGUE_END))
     add_entry(self, JOB_INIT, "leaves a word unwritten that is read soon after");
   if (found->violation && found->violation->op != found->failure->outcome.op)
     add_violation(self, found->violation);
