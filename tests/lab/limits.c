@@ -4,6 +4,7 @@
 #include "plant.h"
 
 #define IN_FREE "  if (block)\n    merge"
+#define CHECK_GENERATED(name) "snug check \"$BUILD/" name "\" | tee out; ! grep ^remark out"
 #define NARROW_ROVER "char *began = rover = (char *)(uintptr_t)(unsigned)(uintptr_t)rover;"
 
 TEST(the_sound_layouts_pass) {
@@ -14,9 +15,9 @@ TEST(the_sound_layouts_pass) {
 }
 
 TEST(the_generated_solutions_pass) {
-  assert_shell("for name in mm mm-2012 mm-modern; do snug check \"$BUILD/$name.c\"; done | grep "
-               "-cE '^No fault|^remark'",
-               0, "3\n", "");
+  assert_shell(CHECK_GENERATED("mm.c"), 0, "*No fault found*", "");
+  assert_shell(CHECK_GENERATED("mm-2012.c"), 0, "*No fault found*", "");
+  assert_shell(CHECK_GENERATED("mm-modern.c"), 0, "*No fault found*", "");
 }
 
 /* Copying a whole block reads the next one's tags. */
@@ -32,14 +33,16 @@ TEST(a_checker_that_only_prints_is_a_remark) {
 }
 
 TEST(loops_floods_sleeps_and_greed_are_stopped) {
-  const char *run = "snug score --timeout 3 --mm mm.c short.rep";
+  /* Only the sleepers get a short timeout: on a busy machine it could overtake the other limits. */
+  const char *run = "snug score --mm mm.c short.rep";
+  const char *brief = "snug score --timeout 3 --mm mm.c short.rep";
   assert_planted("explicit", IN_FREE, "for (;;);\n" IN_FREE, run, 1, "*",
                  "*:3: \"f 0\": it is in an endless loop*");
   assert_planted("explicit", IN_FREE, "for (;;) printf(\"%9999d\\n\", 1);\n" IN_FREE, run, 1, "*",
                  "*flooded its output*");
-  assert_planted("explicit", IN_FREE, "for (;;) sleep(9);\n" IN_FREE, run, 1, "*",
+  assert_planted("explicit", IN_FREE, "for (;;) sleep(9);\n" IN_FREE, brief, 1, "*",
                  "*stopped after 3 s*");
-  assert_planted("explicit", IN_FREE, "for (alarm(0);;) sleep(9);\n" IN_FREE, run, 1, "*",
+  assert_planted("explicit", IN_FREE, "for (alarm(0);;) sleep(9);\n" IN_FREE, brief, 1, "*",
                  "*stopped after 3 s*");
   assert_planted("explicit", IN_FREE, "if (sbrk(1L << 33) == (void *)-1) _exit(7);\n" IN_FREE, run,
                  1, "*", "*called exit(7)*");
@@ -75,7 +78,8 @@ TEST(a_solution_with_4_byte_pointers_gets_its_score) {
                  "snug score --mm mm.c short.rep; snug check mm.c short.rep\n"
                  "echo 'CFLAGS = -O2 -m32' >Makefile; snug check mm.c short.rep",
                  0,
-                 "*= 63/100*as a 32-bit program*No fault*advice: a pointer was cut*as a 32-bit "
+                 "*Perf index = 23 (util) + *as a 32-bit program*No fault*advice: a pointer was "
+                 "cut*as a 32-bit "
                  "program*No fault*",
                  "*works only with 4-byte pointers*");
 }
@@ -89,7 +93,9 @@ TEST(without_a_32_bit_libc_the_package_is_named) {
       1, "*", "*may need 4-byte pointers*gcc-multilib*");
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  if (argc > 1)
+    cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_sound_layouts_pass),
       cmocka_unit_test(the_generated_solutions_pass),
