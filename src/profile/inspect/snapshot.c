@@ -208,7 +208,7 @@ snapshot *snapshot_take(const target *process, symbolizer *names) {
   return target_is_running(process) ? g_steal_pointer(&result) : NULL;
 }
 
-void snapshot_release(snapshot *self) {
+void snapshot_free(snapshot *self) {
   g_clear_pointer(&self->profile, profile_free);
   g_free(self->command);
   g_free(self);

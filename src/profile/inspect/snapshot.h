@@ -33,8 +33,8 @@ typedef struct snapshot {
 /* No lock is taken, so the figures of a busy process are from slightly different moments. Without
  * `names`, the profile is left out. Returns NULL if the process has ended. */
 snapshot *snapshot_take(const target *process, symbolizer *names);
-void snapshot_release(snapshot *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_release)
+void snapshot_free(snapshot *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_free)
 
 /* A difference that stops at 0, for counts that were read at different moments. */
 static inline size_t less_by(size_t value, size_t part) {
