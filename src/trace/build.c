@@ -167,9 +167,12 @@ trace *trace_builder_end(trace_builder *builder, const char *path) {
   self->slot_count = builder->slots->len;
   self->ops = (void *)g_array_free(builder->ops, FALSE);
   self->origins = (void *)g_array_free(builder->origins, FALSE);
-  /* Whatever shows or writes a trace expects a block to keep its id, so the slots stand in. */
-  for (size_t i = 0; builder->ids_change && i < self->op_count; i++)
-    self->origins[i].id = self->ops[i].slot ? self->ops[i].slot - 1U : TRACE_NULL_ID;
+  /* Whatever shows or writes a trace expects a block to keep its id, so the slots stand in. Only
+   * a free may have the id of NULL; a realloc of no block gets an id that is never live. */
+  for (size_t i = 0; builder->ids_change && i < self->op_count; i++) {
+    uint32_t none = self->ops[i].kind == TRACE_FREE ? TRACE_NULL_ID : TRACE_MAX_SLOTS;
+    self->origins[i].id = self->ops[i].slot ? self->ops[i].slot - 1U : none;
+  }
   self->path = g_strdup(path);
   self->weight = TRACE_SCORED;
   self->peak_bytes = builder->peak_bytes;
