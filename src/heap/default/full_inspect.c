@@ -23,6 +23,7 @@ static bool full_visit_slab(const struct segment *segment, const snug_block *who
   snug_block own = {.kind = SNUG_BLOCK_SLAB, .start = whole->start, .size = TAG_BYTES};
   if (!visit(context, &own))
     return false;
+  heap_assume(slab != NULL);
   size_t size = slab_slot_size(slab);
   for (uint32_t index = 0; index < slab_slots(slab); index++) {
     char *start = (char *)whole->payload + index * size;
