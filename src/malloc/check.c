@@ -17,9 +17,8 @@ static void count_block(struct tally *tally, size_t usable, size_t blocks) {
 /* Bytes that hold something lie in pages that are committed and not dirty. */
 static void check_in_use(struct area *area, size_t start, size_t end) {
   size_t past = round_up(end, os_page) / FRAME;
-  struct bitmap dirty = {&area->chunks->dirty, committed_frames(area).stride};
   ASSERT(pages_are_committed(area, (struct span){start, end}));
-  ASSERT(bitmap_find(dirty, round_down(start, os_page) / FRAME, past, true) == past);
+  ASSERT(bitmap_find(dirty_frames(area), round_down(start, os_page) / FRAME, past, true) == past);
 }
 
 static void check_uniform(struct slab *slab, struct tally *tally) {

@@ -2,10 +2,6 @@
 
 #include "report.h"
 
-static SNUG_HOT struct bitmap dirty_frames(struct area *area) {
-  return (struct bitmap){&area->chunks->dirty, committed_frames(area).stride};
-}
-
 /* Not every x86-64 can count bits in one instruction, and the commonest masks need no counting. */
 static SNUG_HOT size_t frame_bytes(uint64_t frames) {
   return !frames ? 0 : !~frames ? CHUNK : (size_t)__builtin_popcountll(frames) * FRAME;

@@ -29,6 +29,10 @@ static SNUG_HOT struct bitmap committed_frames(struct area *area) {
   return (struct bitmap){&area->chunks->committed, sizeof(struct chunk) / sizeof(uint64_t)};
 }
 
+static SNUG_HOT struct bitmap dirty_frames(struct area *area) {
+  return (struct bitmap){&area->chunks->dirty, committed_frames(area).stride};
+}
+
 /* Whether the span can be used without bringing in a clean page. */
 static SNUG_HOT bool pages_are_committed(struct area *area, struct span span) {
   size_t end = round_up(span.end, FRAME) / FRAME;
