@@ -16,6 +16,7 @@ from pathlib import Path
 LAYERS = [
     "include",
     "src/heap",
+    "src/os",
     "src/malloc",
     "src/io",
     "src/trace",

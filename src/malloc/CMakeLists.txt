@@ -5,6 +5,7 @@ set(sources os.c report.c lock.c settings.c usage.c direct.c area.c pages.c tagg
             quick.c arena.c blocks.c cache.c sampler/object.c sampler/cfi.c sampler/unwind.c
             sampler/mirror.c sampler/store.c sampler/sampler.c sampler/descriptor.c
             fork.c threads.c alloc.c malloc.c stats.c)
+list(PREPEND sources ../os/memory.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SNUG_MALLOC_SOURCES ${sources} PARENT_SCOPE)
 
@@ -29,8 +30,8 @@ function(snug_malloc_options library checked)
 endfunction()
 
 # A static program keeps the C++ runtime's own operators, which call malloc.
-add_library(snug_malloc SHARED syscall.c ${sources} new.c)
-add_library(snug_malloc_static STATIC syscall.c ${sources})
+add_library(snug_malloc SHARED ../os/syscall.c ${sources} new.c)
+add_library(snug_malloc_static STATIC ../os/syscall.c ${sources})
 add_library(snug::malloc ALIAS snug_malloc)
 add_library(snug::malloc_static ALIAS snug_malloc_static)
 
@@ -62,7 +63,7 @@ add_custom_command(TARGET snug_malloc_static POST_BUILD
 
 # Never built: it tells clang-tidy and editors how to compile each file alone.
 if(CMAKE_EXPORT_COMPILE_COMMANDS)
-  add_library(snug_malloc_files OBJECT EXCLUDE_FROM_ALL syscall.c ${sources} new.c check.c)
+  add_library(snug_malloc_files OBJECT EXCLUDE_FROM_ALL ../os/syscall.c ${sources} new.c check.c)
   target_include_directories(snug_malloc_files PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(snug_malloc_files PRIVATE _GNU_SOURCE SNUG_CHECKED)
 endif()

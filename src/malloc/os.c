@@ -1,35 +1,24 @@
 #include "os.h"
 
-#include "syscall.h"
+#include "../os/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <time.h>
 #include <unistd.h>
 
-/* From <linux/futex.h> and <linux/mman.h>, which not every C library ships. */
-enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129, ADVISE_COLD = 20, POPULATE_WRITE = 23 };
+/* From <linux/futex.h>, which not every C library ships. */
+enum { PRIVATE_WAIT = 128, PRIVATE_WAKE = 129 };
 
-#define CALL(name, ...) raw_syscall(SYS_##name, (const uintptr_t[6]){__VA_ARGS__})
-
-/* glibc exports this name for the compiler's runtime, and nobody wraps it. */
-#ifdef __GLIBC__
-unsigned long __getauxval(unsigned long type);
-#define getauxval __getauxval
-#endif
-
-size_t os_page;
 uintptr_t os_secret;
 
 void os_init(void) {
-  os_page = getauxval(AT_PAGESZ);
+  os_find_page_size();
   /* Without the kernel's entropy there is still that of the stack's address. */
   if (CALL(getrandom, (uintptr_t)&os_secret, sizeof os_secret, GRND_NONBLOCK) != sizeof os_secret)
     os_secret = (uintptr_t)__builtin_frame_address(0) * 0x9e3779b97f4a7c15U;
@@ -56,93 +45,6 @@ size_t os_cores(void) {
   return cores;
 }
 
-static char *as_memory(long result) {
-  return result < 0 ? NULL : (char *)result;
-}
-
-static char *map_near(void *hint, size_t size) {
-  return as_memory(CALL(mmap, (uintptr_t)hint, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, UINTPTR_MAX, 0));
-}
-
-void *os_map(size_t size, size_t alignment) {
-  size_t extra = excess(alignment, os_page);
-  char *memory = size + extra < size ? NULL : map_near(NULL, size + extra);
-  if (!memory || !extra)
-    return memory;
-  size_t before = (0 - (uintptr_t)memory) & (alignment - 1);
-  if (before)
-    os_unmap(memory, before);
-  if (before < extra)
-    os_unmap(memory + before + size, extra - before);
-  return memory + before;
-}
-
-bool os_map_at(void *address, size_t size) {
-  /* The kernel follows a hint if the range is free. */
-  void *memory = map_near(address, size);
-  if (memory && memory != address)
-    os_unmap(memory, size);
-  return memory == address;
-}
-
-void *os_remap(void *address, size_t size, size_t new_size) {
-  return as_memory(CALL(mremap, (uintptr_t)address, size, new_size, MREMAP_MAYMOVE));
-}
-
-bool os_unmap(void *address, size_t size) {
-  return !CALL(munmap, (uintptr_t)address, size);
-}
-
-static bool advise(void *address, size_t size, unsigned advice) {
-  return !CALL(madvise, (uintptr_t)address, size, advice);
-}
-
-bool os_purge(void *address, size_t size) {
-  /* Some emulators accept the advice and do nothing, so it is tested until it has worked once. */
-  static _Atomic bool works;
-  if (relaxed_load(&works))
-    return advise(address, size, MADV_DONTNEED);
-  volatile char *witness = address;
-  char before = *witness;
-  *witness = 1;
-  bool is_purged = advise(address, size, MADV_DONTNEED) && !*witness;
-  if (is_purged)
-    relaxed_store(&works, true);
-  else
-    *witness = before;
-  return is_purged;
-}
-
-void os_prefault(void *address, size_t size) {
-  advise(address, size, POPULATE_WRITE);
-}
-
-void os_forbid_huge_pages(void *address, size_t size) {
-  advise(address, size, MADV_NOHUGEPAGE);
-}
-
-void os_split_huge_page(void *page) {
-  advise(page, os_page, ADVISE_COLD);
-}
-
-static long open_to_read(const char *path) {
-  return CALL(openat, (uintptr_t)AT_FDCWD, (uintptr_t)path, O_RDONLY | O_CLOEXEC);
-}
-
-/* mincore would be simpler, but systemd's filter kills a service that calls it. */
-size_t os_resident(const void *address, size_t size) {
-  uint64_t entries[256] = {0};
-  long file = open_to_read("/proc/self/pagemap"), got = 0;
-  size_t page = (uintptr_t)address / os_page, end = page + size / os_page;
-  while (page < end && (got = CALL(pread64, (uintptr_t)file, (uintptr_t)entries,
-                                   at_most(8 * (end - page), sizeof entries), 8 * page)) >= 8)
-    for (long each = 0; each < got / 8; each++, page++)
-      size -= entries[each] >> 63 ? 0 : os_page;
-  CALL(close, (uintptr_t)file);
-  return size;
-}
-
 bool os_wait(_Atomic uint32_t *state, uint32_t value, size_t nanoseconds) {
   struct timespec most = {(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
   long result =
@@ -155,9 +57,9 @@ void os_wake(_Atomic uint32_t *state, int threads) {
 }
 
 void os_read_file(const char *path, char *text, size_t size) {
-  long file = open_to_read(path), got = CALL(read, (uintptr_t)file, (uintptr_t)text, size - 1);
+  long file = os_open_to_read(path), got = CALL(read, (uintptr_t)file, (uintptr_t)text, size - 1);
   text[got < 0 ? 0 : got] = '\0';
-  CALL(close, (uintptr_t)file);
+  os_close(file);
 }
 
 void os_read_link(const char *path, char *text, size_t size) {
@@ -174,10 +76,10 @@ int os_map_new_file(const char *path, size_t size, void **memory) {
   long result = file < 0 ? file : CALL(ftruncate, (uintptr_t)file, size);
   if (!result)
     result = CALL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, (uintptr_t)file, 0);
-  CALL(close, (uintptr_t)file);
+  os_close(file);
   /* Or the kernel would read ahead, and fill the page cache with the file's zeros. */
   if ((*memory = as_memory(result)))
-    advise(*memory, size, MADV_RANDOM);
+    CALL(madvise, (uintptr_t)*memory, size, MADV_RANDOM);
   return result < 0 ? (int)-result : 0;
 }
 

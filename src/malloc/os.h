@@ -1,12 +1,12 @@
-/* What the drop-in asks of the kernel. Nothing here allocates or changes errno, and every system
- * call is in systemd's set @system-service. */
-#ifndef SNUG_OS_H
-#define SNUG_OS_H
+/* What the drop-in asks of the kernel, beyond memory. Nothing here allocates or changes errno, and
+ * every system call is in systemd's set @system-service. */
+#ifndef SNUG_MALLOC_OS_H
+#define SNUG_MALLOC_OS_H
 
+#include "../os/memory.h"
 #include "base.h"
 
 /* Set by os_init, before any other call. */
-extern size_t os_page;
 extern uintptr_t os_secret;
 
 void os_init(void);
@@ -14,25 +14,6 @@ long os_process(void);
 size_t os_machine_memory(void);
 /* How many cores this and all earlier callers may run on. One thread calls it at a time. */
 size_t os_cores(void);
-
-/* Zeroed memory, or NULL. */
-void *os_map(size_t size, size_t alignment);
-/* The same at `address`. False if that is taken or refused. */
-bool os_map_at(void *address, size_t size);
-void *os_remap(void *address, size_t size, size_t new_size);
-bool os_unmap(void *address, size_t size);
-
-/* Gives pages back. If this is true they read as zeros from now on; if not they are as they were.
- */
-bool os_purge(void *address, size_t size);
-/* Makes pages resident in one call, which costs less than a fault on each. */
-void os_prefault(void *address, size_t size);
-void os_forbid_huge_pages(void *address, size_t size);
-/* If this page is part of a huge one, breaks that up. Purging a part of a huge page lowers RSS,
- * but the kernel would hold all of it until memory is short. */
-void os_split_huge_page(void *page);
-/* How many of the bytes are in memory; all of them, if /proc does not say. */
-size_t os_resident(const void *address, size_t size);
 
 /* Sleeps while `state` has this value, for at most `nanoseconds` unless that is 0. False if that
  * time ran out, or a signal came. */

@@ -1,6 +1,6 @@
 #include "kernel.h"
 
-#include "../../src/malloc/syscall.h"
+#include "../../src/os/syscall.h"
 #include "process.h"
 
 #include <elf.h>

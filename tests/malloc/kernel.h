@@ -1,4 +1,4 @@
-/* Stands between the drop-in and the kernel, in place of src/malloc/syscall.c: it shows the system
+/* Stands between the drop-in and the kernel, in place of src/os/syscall.c: it shows the system
  * calls to a scenario, makes them fail, and allows only those of systemd's set @system-service.
  *
  * Compiled with FAKE_PAGE, it acts as a kernel with pages of that size; with FAKE_CORES, as a
