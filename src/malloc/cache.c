@@ -188,7 +188,7 @@ bool caches_hold(const void *block) {
   bool is_found = false;
   caches_enter();
   RING_EACH(link, caches) {
-    const struct cache *cache = (struct cache *)link;
+    const struct cache *cache = cache_of(link);
     for (size_t class = 1; class < CLASSES; class ++)
       for (size_t each = stack_count(cache, class); each--;)
         is_found |= __atomic_load_n(&stack_base(cache, class)[each], __ATOMIC_RELAXED) == block;
@@ -200,7 +200,7 @@ bool caches_hold(const void *block) {
 void caches_count(size_t blocks[CLASSES]) {
   caches_enter();
   RING_EACH(link, caches) {
-    const struct cache *cache = (struct cache *)link;
+    const struct cache *cache = cache_of(link);
     for (size_t class = 1; class < CLASSES; class ++)
       blocks[class] += holes_excluded(stack_base(cache, class), stack_count(cache, class));
   }

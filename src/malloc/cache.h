@@ -14,12 +14,14 @@
 #include "blocks.h"
 
 struct cache {
-  struct link link;  /* among all caches */
-  ptrdiff_t to_tick; /* frees until the next call of cache_tick */
-  struct arena *arena;
+  /* First, since an offset makes its address a cycle later. On AMD's Zen 3 that was measured to
+   * double the time of a tight loop over 16-byte blocks. */
   _Atomic(void **) top[CLASSES];
   void **limit[CLASSES];
   uint32_t reciprocal[CLASSES]; /* a copy, which free reaches with no further address */
+  ptrdiff_t to_tick;            /* frees until the next call of cache_tick */
+  struct arena *arena;
+  struct link link; /* among all caches */
   uint16_t capacity[CLASSES];
   size_t room;      /* bytes that the stacks can hold beyond their least size */
   size_t flushed;   /* bytes given back since the last refill */
@@ -32,6 +34,10 @@ extern THREAD_LOCAL struct cache *own_cache;
 extern const struct cache no_cache;
 extern struct lock caches_lock;
 extern struct link *caches;
+
+static inline struct cache *cache_of(struct link *link) {
+  return (struct cache *)((char *)link - offsetof(struct cache, link));
+}
 
 static SNUG_HOT void **stack_base(const struct cache *cache, size_t class) {
   return cache->limit[class] - cache->capacity[class];

@@ -5,6 +5,7 @@
 #include "store.h"
 
 #define COUNT_OF(type, field) (sizeof((type *)0)->field / sizeof *((type *)0)->field)
+#define FROM_LINK(field) ((int)offsetof(struct cache, field) - (int)offsetof(struct cache, link))
 
 _Static_assert((int)LEAST_LARGE_POWER == (int)FIRST_COUNTED_POWER, "the reader assumes this");
 
@@ -40,9 +41,7 @@ __attribute__((used, section(".data"))) static struct descriptor descriptor = {
              .mapped = offsetof(struct area, mapped),
              .chunks = AREA_CHUNKS,
              .chunk_size = CHUNK},
-    .cache = {.top = offsetof(struct cache, top),
-              .limit = offsetof(struct cache, limit),
-              .capacity = offsetof(struct cache, capacity)},
+    .cache = {.top = FROM_LINK(top), .limit = FROM_LINK(limit), .capacity = FROM_LINK(capacity)},
     .quick_block = {.next = offsetof(struct quick_block, next),
                     .usable = offsetof(struct quick_block, usable)},
     .direct = {.bucket_count = sizeof direct_buckets / sizeof *direct_buckets,

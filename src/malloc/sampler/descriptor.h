@@ -37,7 +37,7 @@ struct descriptor {
     uint32_t link, mapped_bytes, mapped, chunks, chunk_size;
   } area;
   struct {
-    uint32_t top, limit, capacity; /* a capacity has 16 bits */
+    int32_t top, limit, capacity; /* from its link; a capacity has 16 bits */
   } cache;
   struct {
     uint32_t next, usable;

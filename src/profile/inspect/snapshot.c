@@ -103,9 +103,10 @@ static size_t blocks_among(const census *self, uint64_t base, size_t count) {
 static void count_cache(census *self, uint64_t cache) {
   uint64_t top[SNUG_MALLOC_CLASSES + 1], limit[SNUG_MALLOC_CLASSES + 1];
   uint16_t capacity[SNUG_MALLOC_CLASSES + 1];
-  target_read(self->process, cache + self->heap->cache.top, top, sizeof top);
-  target_read(self->process, cache + self->heap->cache.limit, limit, sizeof limit);
-  target_read(self->process, cache + self->heap->cache.capacity, capacity, sizeof capacity);
+  target_read(self->process, cache + (uint64_t)self->heap->cache.top, top, sizeof top);
+  target_read(self->process, cache + (uint64_t)self->heap->cache.limit, limit, sizeof limit);
+  target_read(self->process, cache + (uint64_t)self->heap->cache.capacity, capacity,
+              sizeof capacity);
   for (size_t class = 1; class <= SNUG_MALLOC_CLASSES; class ++) {
     uint64_t base = limit[class] - capacity[class] * (uint64_t)WORD;
     size_t count = (top[class] - base) / WORD;
