@@ -79,14 +79,9 @@ static void arena_give_back(struct arena *arena, size_t target) {
   arena_shrink(arena, at_least(target, relaxed_load(&settings.trim_threshold)));
 }
 
-/* The retained bytes that an arena keeps when the process grows, and does not lend to another. */
-static size_t slack(void) {
-  return at_most(relaxed_load(&arena_base) / 8, CHUNK);
-}
-
 size_t arena_make_room(struct arena *arena, size_t bytes, bool is_urgent) {
   size_t retained = arena_retained(arena),
-         spared = slack() + (is_urgent ? 0 : arena->pool.refaulted);
+         spared = arena_slack(arena) + (is_urgent ? 0 : arena->pool.refaulted);
   arena_give_back(arena, at_least(excess(retained, bytes), spared));
   return excess(bytes, excess(retained, arena_retained(arena)));
 }
@@ -138,7 +133,7 @@ struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *p
       continue;
     --*probes;
     size_t unused = relaxed_load(&other->unused) + quick_weight(&other->quick);
-    if (unused > at_least(bytes, slack()) && lock_try(&other->lock))
+    if (unused > at_least(bytes, arena_slack(other)) && lock_try(&other->lock))
       return other;
   }
   return NULL;

@@ -72,6 +72,13 @@ static SNUG_HOT size_t arena_allowance(const struct arena *arena) {
   return relaxed_load(&arena_base) + in_use / 2 + arena->pool.refaulted;
 }
 
+/* The retained bytes that an arena keeps when the process grows, and does not lend to another.
+ * Without them, a heap near its peak would merge its quick lists at every miss. */
+static SNUG_HOT size_t arena_slack(const struct arena *arena) {
+  size_t most = at_most(relaxed_load(&arena_base) / 8, RETAIN_BASE / WASTE_SHARE);
+  return at_most(CHUNK + arena->used / 4, most);
+}
+
 /* The free bytes in pages that are not dirty, beyond those that any heap has. */
 static SNUG_HOT size_t arena_holes(const struct arena *arena) {
   return excess(arena->pool.committed - arena->pool.dirty,

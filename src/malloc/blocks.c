@@ -91,7 +91,8 @@ static bool take_committed(struct arena *arena, struct order *order) {
   do
     if (take_new(arena, order, false) || take_mixed(arena, order))
       return true;
-  while (arena_evict(arena, order->size) || arena_evict(arena, 0));
+  while (quick_weight(&arena->quick) > arena_slack(arena) &&
+         (arena_evict(arena, order->size) || arena_evict(arena, 0)));
   if (fits_slot(order) && has_many_holes(arena) && take_tagged(arena, order, false))
     return true;
   for (size_t attempt = 0; attempt < MIX_ATTEMPTS + order->size / MAX_SLAB; attempt++)
@@ -214,6 +215,13 @@ SNUG_APART void blocks_give_remote(void *block, size_t usable) {
   arena_leave(arena);
 }
 
+/* If the next block is on a quick list, merges a block of that list. */
+static bool evict_obstacle(struct arena *arena, const void *block) {
+  const void *next = tagged_next(block);
+  return next && !slab_entry(next) && block_has_key(next) &&
+         arena_evict(arena, tagged_usable(tagged_size(next)));
+}
+
 bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   struct arena *arena = arena_of(block);
   size_t had = tagged_size(block), size = tagged_size_for(bytes);
@@ -228,9 +236,8 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
     may_grow = false;
     arena_leave(other);
   }
-  /* Any block of the quick lists may be the one that is in the way. */
   while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
-         arena_evict(arena, 0))
+         evict_obstacle(arena, block))
     ;
   if (is_resized) {
     arena_count_blocks(arena, tagged_usable(had), (size_t)-1);

@@ -98,15 +98,18 @@ static bool release_span(struct area *area, struct span *span) {
   return is_unmapped;
 }
 
-/* The first run of dirty pages in the coldest chunk. It goes on into the chunks above while they
- * are also the next coldest, as those of one large block are. */
+/* From the first dirty page of the coldest chunk to the last before one that is in use, so that one
+ * system call serves runs with only clean pages between them. It goes on into the chunks above
+ * while they are also the next coldest, as those of one large block are. */
 static struct span coldest_span(struct area *area, const struct chunk *chunk, size_t bytes) {
-  size_t first = (size_t)(chunk - area->chunks) * 64 + lowest_bit(chunk->dirty);
+  size_t first = (size_t)(chunk - area->chunks) * 64 + lowest_bit(chunk->dirty), end = first;
   size_t most = first + round_up(at_most(bytes, AREA_BYTES), os_page) / FRAME;
-  size_t end = next_word(first);
-  for (; end < most && chunk->dirty >> 63 && chunk->link.next == &chunk[1].link; chunk++)
-    end += 64;
-  end = bitmap_find(dirty_frames(area), first, at_most(end, most), false);
+  for (bool goes_on = true; goes_on && end < most; chunk++) {
+    uint64_t in_use = chunk->committed & ~chunk->dirty & word_mask(end, SIZE_MAX);
+    end = in_use ? round_down(end, 64) + lowest_bit(in_use) : next_word(end);
+    goes_on = !in_use && chunk->link.next == &chunk[1].link;
+  }
+  end = bitmap_find_last(dirty_frames(area), first, at_most(end, most), true);
   return (struct span){first * FRAME, end * FRAME};
 }
 

@@ -2,7 +2,7 @@
 
 enum {
   SLOTS_IN_HOLE = 16, /* a slab takes a hole smaller than it wants only if this many slots fit */
-  OPEN_FRAMES = 2     /* at a time. More: faults cost less on average, and the slowest call more */
+  OPEN_FRAMES = 4     /* at a time. More: faults cost less on average, and the slowest call more */
 };
 
 uint32_t class_reciprocal[CLASSES];
@@ -88,10 +88,9 @@ bool slabs_grow(struct slabs *slabs, struct pool *pool, size_t class_index, bool
   struct slab *slab = class->opening ? class->opening : slab_make(class, pool, size, may_grow);
   if (!slab)
     return false;
-  /* The tag has brought in the first frame already. */
-  uint32_t first = slab->open ? slab->open : 1;
-  uint32_t open =
-      (uint32_t)at_most(first + (slab->is_clean ? OPEN_FRAMES : MAX_FRAMES), slab->frames);
+  /* A new slab's tags have cost a fault already, so that call opens no further frame. */
+  uint32_t first = slab->open, step = !slab->is_clean ? MAX_FRAMES : first ? OPEN_FRAMES : 1;
+  uint32_t open = (uint32_t)at_most(first + step, slab->frames);
   uint32_t slots = (open * FRAME - ALIGNMENT - slab->first + size - 1) / size;
   /* This is no guess: keys are about to be written to each of these pages. */
   if (slab->is_clean && open > first + 1 && os_page == FRAME)

@@ -147,6 +147,13 @@ size_t tagged_free(void *pointer) {
   return size;
 }
 
+void *tagged_next(const void *pointer) {
+  struct segment *segment = &area_of(pointer)->segment;
+  uint32_t next = tagged_block(pointer) + tagged_size(pointer);
+  next += next == segment->top ? 0 : engine_free_after(segment, next);
+  return next == segment->top ? NULL : segment_at(segment, next + TAG_BYTES);
+}
+
 bool tagged_resize(void *pointer, size_t size, bool may_grow) {
   struct area *area = area_of(pointer);
   struct segment *segment = &area->segment;

@@ -61,6 +61,8 @@ static SNUG_HOT uint32_t tagged_checked_size(const void *pointer) {
 void *tagged_alloc(struct pool *pool, struct cut *cut);
 /* Gives the size that the block had. */
 size_t tagged_free(void *pointer);
+/* The first used block above this one, or NULL. */
+void *tagged_next(const void *pointer);
 /* Resizes in place, or leaves the block as it was. */
 bool tagged_resize(void *pointer, size_t size, bool may_grow);
 
