@@ -99,6 +99,8 @@ static SNUG_APART void *alloc_uncached(size_t bytes, size_t alignment, bool is_z
   struct request request = {bytes, alignment, is_zeroed, is_growing, {0, 0}};
   struct arena *arena = thread_arena();
   void *block = NULL;
+  if (unlikely(cache_only_frees(own_cache)))
+    cache_unpin(own_cache);
   if (fits_arena(&request) && !direct_suits(bytes))
     block = alloc_in(arena, &request);
   else if (bytes <= MAX_REQUEST)
@@ -320,6 +322,10 @@ void *alloc_resize(void *pointer, size_t bytes) {
   size_t class = entry_class(entry), usable = class * ALIGNMENT, size = round_up(bytes, ALIGNMENT);
   if (bytes <= usable && 4 * size > 3 * usable)
     return pointer;
+  /* One that grows moves in eighths of a power of two. Otherwise it would be copied for every 16
+   * bytes, and leave a cached block in each class that it passes. */
+  if (bytes > at_least(usable, 8 * ALIGNMENT) && bytes <= MAX_SLOT)
+    bytes = round_up(bytes, (size_t)1 << (highest_bit((uint32_t)bytes) - 3));
   void *block = alloc_cached(bytes);
   if (unlikely(!block))
     return move_block(pointer, usable, bytes);

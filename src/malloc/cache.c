@@ -112,7 +112,7 @@ void cache_refill(struct cache *cache, size_t class) {
 void cache_overflow(struct cache *cache, size_t class) {
   size_t capacity = cache->capacity[class], most = cache->flushed ? 2 * BATCH_BYTES : STACK_BYTES;
   if (capacity >= LEAST_STACK && stack_flush(cache, class, capacity / 2 + 1) &&
-      cache->flushed > cache->room) {
+      cache_only_frees(cache)) {
     cache->frees -= (size_t)cache->to_tick;
     cache->to_tick = 0;
     cache->is_draining = true;
@@ -139,6 +139,12 @@ static void cache_drain(struct cache *cache) {
     relaxed_store(&cache->top[class], base);
   }
   blocks_give(blocks, gathered);
+}
+
+void cache_unpin(struct cache *cache) {
+  cache_drain(cache);
+  cache->flushed = 0;
+  cache->is_draining = false;
 }
 
 void cache_tick(struct cache *cache) {

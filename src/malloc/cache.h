@@ -74,6 +74,14 @@ static SNUG_HOT bool cache_count_frees(struct cache *cache, ptrdiff_t frees) {
   return unlikely((cache->to_tick -= frees) < 0);
 }
 
+/* A thread that has lately only freed may hold a block of each of many slabs that are otherwise
+ * empty. It gives those back before a larger request can make the heap grow. */
+static SNUG_HOT bool cache_only_frees(const struct cache *cache) {
+  return cache->flushed > cache->room;
+}
+
+void cache_unpin(struct cache *cache);
+
 struct cache *cache_create(struct arena *arena);
 void cache_destroy(struct cache *cache);
 /* Gives back all its blocks and stacks. */
