@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 # Without the built-ins, the compiler cannot remove a block that is allocated, written and freed.
-foreach(name calls invented latency patterns scaling shifting)
+foreach(name calls invented latency ordinary patterns scaling shifting)
   add_executable(bench_${name} micro/${name}.c)
   target_compile_definitions(bench_${name} PRIVATE _GNU_SOURCE)
   target_compile_options(bench_${name} PRIVATE -fno-builtin -fno-sanitize=all)

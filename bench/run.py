@@ -127,6 +127,11 @@ def shifting(track: Track, options: Namespace) -> str:
     return text
 
 
+def ordinary(track: Track, options: Namespace) -> str:
+    """Ordinary patterns on which fast allocators lose to glibc"""
+    return search.known_patterns(track)
+
+
 def invented(track: Track, options: Namespace) -> str:
     """Made-up programs on which snug does worst against glibc"""
     first = random.randrange(10**9) if options.seed is None else options.seed
@@ -251,7 +256,7 @@ def strategies(track: Track, options: Namespace) -> str:
 SECTIONS: dict[str, Callable[[Track, Namespace], str]] = {
     section.__name__.replace("_", "-"): section
     for section in [machine, programs, tools, redis, patterns, threads, start_up, calls, latency]
-    + [scaling, shifting, redis_cache, invented, region, strategies]
+    + [scaling, shifting, redis_cache, ordinary, invented, region, strategies]
 }
 
 

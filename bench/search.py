@@ -1,14 +1,21 @@
-"""Looks for programs on which snug is slower or larger than glibc, among made-up ones."""
+"""Looks for programs on which snug loses to glibc, among known and made-up ones."""
 
 from dataclasses import dataclass
 
-from racing import Track, output_of
+from racing import Figures, Track, output_of
 from tables import number, table
 
 # A program is lost if it takes over this factor of glibc's figure, plus this much.
 TOLERANCE = {"seconds": (1.25, 0.030), "memory": (1.15, 8.0)}
 CONFIRMING_RUNS = 4  # of a program that seems lost; its best figures count, as glibc's do
 SHOWN = 5
+FACTORS = ("0.3", "1", "3")  # of the known patterns' block sizes
+
+
+def strain(key: str, own: float, glibc: float) -> float:
+    """A figure over the most that it may be."""
+    factor, slack = TOLERANCE[key]
+    return own / (factor * glibc + slack)
 
 
 @dataclass
@@ -18,9 +25,7 @@ class Outcome:
     snug: dict[str, float]
 
     def strain(self, key: str) -> float:
-        """snug's figure over the most that it may be."""
-        factor, slack = TOLERANCE[key]
-        return self.snug[key] / (factor * self.glibc[key] + slack)
+        return strain(key, self.snug[key], self.glibc[key])
 
     def is_lost(self) -> bool:
         return max(map(self.strain, TOLERANCE)) > 1
@@ -72,3 +77,20 @@ def report(track: Track, seeds: range) -> str:
         + worst_table(track, outcomes, "seconds", "CPU time, in ms", 1000)
         + worst_table(track, outcomes, "memory", "peak RSS, in MiB", 1)
     )
+
+
+def pattern_cell(figures: Figures, name: str) -> str:
+    text = f"{number(figures['seconds'][name] * 1000)} / {number(figures['memory'][name])}"
+    is_lost = any(strain(key, figures[key][name], figures[key]["glibc"]) > 1 for key in TOLERANCE)
+    return f"**{text}**" if is_lost else text
+
+
+def known_patterns(track: Track) -> str:
+    def row(pattern: str, factor: str) -> list[str]:
+        figures = track.self_timed("ordinary", pattern, factor)
+        return [f"{pattern} {factor}", *(pattern_cell(figures, name) for name in track.libraries)]
+
+    patterns = output_of([f"{track.build}/bench/bench_ordinary"]).split()
+    rows = (row(pattern, factor) for pattern in patterns for factor in FACTORS)
+    caption = "CPU time in ms / peak RSS in MiB. Bold is lost to glibc."
+    return table(caption, ["bench_ordinary", *track.libraries], rows)

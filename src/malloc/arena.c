@@ -53,23 +53,25 @@ static bool mix_sparse(struct arena *arena) {
   return mix_slab(arena, arena->slabs.classes[class].sparse);
 }
 
-/* Brings what is retained down to `target`, each time from the largest of its three parts. Merging
- * and mixing make dirty pages of the other two. Gives the bytes that the kernel took. */
+/* Merges blocks of the quick lists until `target` is met, or they are few. That needs no system
+ * call, makes the runs of dirty pages longer, and counts each page once. */
+static void arena_merge(struct arena *arena, size_t target) {
+  size_t few = at_most(arena_slack(arena), target / 2);
+  while (arena_retained(arena) > target && quick_weight(&arena->quick) > few)
+    arena_evict(arena, 0);
+}
+
+/* Brings what is retained down to `target`, from the dirty pages or the sparse slabs, whichever are
+ * more. Gives the bytes that the kernel took. */
 static SNUG_APART size_t arena_shrink(struct arena *arena, size_t target) {
   size_t released = 0;
+  arena_merge(arena, target);
   for (size_t over; (over = excess(arena_retained(arena), target));) {
-    size_t dirty = arena->pool.dirty, quick = quick_weight(&arena->quick);
-    size_t sparse = arena->slabs.sparse_bytes;
-    /* Pages that are about to go anyway go in longer runs once their neighbours are merged. */
-    dirty = excess(dirty, over);
-    if (sparse > at_least(dirty, quick) && mix_sparse(arena))
+    if (arena->slabs.sparse_bytes > excess(arena->pool.dirty, over) && mix_sparse(arena))
       continue;
-    if (quick > dirty)
-      arena_evict(arena, 0);
-    else if (arena->pool.dirty)
-      released += pages_purge(&arena->pool, over);
-    else
+    if (!arena->pool.dirty)
       break;
+    released += pages_purge(&arena->pool, over);
   }
   return released;
 }
@@ -97,7 +99,8 @@ static SNUG_APART void arena_has_grown(struct arena *arena) {
  * has gets it back. Taking off the whole excess would end a swing that is only a little larger. */
 static SNUG_APART void arena_has_shrunk(struct arena *arena) {
   size_t target = arena_allowance(arena) - CHUNK;
-  arena->pool.refaulted = excess(arena->pool.refaulted, (arena_retained(arena) - target) / 2);
+  arena_merge(arena, target);
+  arena->pool.refaulted = excess(arena->pool.refaulted, excess(arena_retained(arena), target) / 2);
   arena_give_back(arena, target);
 }
 

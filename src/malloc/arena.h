@@ -39,7 +39,8 @@ struct arena {
   size_t least, most;             /* the extremes of what was retained in this epoch */
   size_t quick_least, quick_most; /* while the quick lists weigh between these, no rule applies */
   size_t neighbour;               /* the index at which to look for another arena's free memory */
-  size_t threads;                 /* under threads_lock */
+  size_t row_size, row_blocks; /* the size of the last tagged blocks cut, and how many in a row */
+  size_t threads;              /* under threads_lock */
   _Atomic size_t unused; /* what other arenas could use, beside the quick lists; a hint for them */
   _Atomic bool is_trimmed; /* by malloc_trim, and no thread has aged it since */
   struct quick quick;
@@ -75,8 +76,7 @@ static SNUG_HOT size_t arena_allowance(const struct arena *arena) {
 /* The retained bytes that an arena keeps when the process grows, and does not lend to another.
  * Without them, a heap near its peak would merge its quick lists at every miss. */
 static SNUG_HOT size_t arena_slack(const struct arena *arena) {
-  size_t most = at_most(relaxed_load(&arena_base) / 8, RETAIN_BASE / WASTE_SHARE);
-  return at_most(CHUNK + arena->used / 4, most);
+  return at_most(CHUNK + at_most(arena->used / 4, 2 * CHUNK), relaxed_load(&arena_base) / 8);
 }
 
 /* The free bytes in pages that are not dirty, beyond those that any heap has. */

@@ -55,6 +55,7 @@ static SNUG_HOT bool take_tagged(struct arena *arena, struct order *order, bool 
   struct cut cut = {.size = tagged_size_for(request->bytes),
                     .alignment = request->alignment,
                     .may_grow = may_grow,
+                    .is_growing = request->is_growing,
                     .is_zeroed = request->is_zeroed};
   for (void *block; order->top != order->floor && (block = tagged_alloc(&arena->pool, &cut));) {
     *--order->top = block_set_key(block);
@@ -64,6 +65,29 @@ static SNUG_HOT bool take_tagged(struct arena *arena, struct order *order, bool 
   return is_served(order);
 }
 
+/* While requests repeat one size, blocks are cut in rows that double up to a slab's size. All but
+ * the first wait on their quick list, within the arena's slack. */
+static SNUG_HOT bool take_row(struct arena *arena, struct order *order, bool may_grow) {
+  struct cut cut = {.size = arena->row_size, .may_grow = may_grow};
+  size_t usable = tagged_usable(cut.size);
+  cut.extra = at_most(at_most(arena->row_blocks, MAX_SLAB / cut.size - 1),
+                      arena_slack(arena) / block_weight(usable));
+  char *block = tagged_alloc(&arena->pool, &cut);
+  if (!block)
+    return false;
+  arena->row_blocks += cut.extra + 1;
+  arena_count_blocks(arena, usable, cut.extra + 1);
+  for (size_t each = cut.extra; each; each--)
+    quick_push(&arena->quick, block + each * cut.size, usable);
+  *--order->top = block_set_key(block);
+  return true;
+}
+
+static SNUG_HOT bool suits_row(const struct request *request) {
+  return request->alignment == ALIGNMENT && !request->is_zeroed && !request->is_growing &&
+         !usage_is_limited();
+}
+
 /* Cuts the block from the engine, or a slab for it. */
 static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
   if (fits_slot(order))
@@ -71,7 +95,14 @@ static bool take_new(struct arena *arena, struct order *order, bool may_grow) {
            take_slots(arena, order);
   if (shuns_tag(order))
     return mixed_make(&arena->mixed, &arena->pool, may_grow) && take_mixed(arena, order);
-  return take_tagged(arena, order, may_grow);
+  size_t size = tagged_size_for(order->request->bytes);
+  if (size == arena->row_size && suits_row(order->request))
+    return take_row(arena, order, may_grow);
+  if (!take_tagged(arena, order, may_grow))
+    return false;
+  arena->row_size = size <= MAX_SLAB / 2 ? size : 0;
+  arena->row_blocks = 0;
+  return true;
 }
 
 /* Whether it is worth cutting slots from the engine's holes, each with a tag. */
@@ -121,7 +152,7 @@ static bool take_from_neighbours(struct arena *arena, struct order *order) {
 static bool take_quick(struct arena *arena, struct order *order) {
   const struct request *request = order->request;
   quick_collect(&arena->quick);
-  if (request->bytes <= MAX_SLOT)
+  if (request->bytes <= MAX_SLOT || !arena->quick.blocks)
     return false;
   void *block =
       request->is_growing ? NULL : quick_pop(&arena->quick, request->bytes, request->alignment);
@@ -215,13 +246,6 @@ SNUG_APART void blocks_give_remote(void *block, size_t usable) {
   arena_leave(arena);
 }
 
-/* If the next block is on a quick list, merges a block of that list. */
-static bool evict_obstacle(struct arena *arena, const void *block) {
-  const void *next = tagged_next(block);
-  return next && !slab_entry(next) && block_has_key(next) &&
-         arena_evict(arena, tagged_usable(tagged_size(next)));
-}
-
 bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   struct arena *arena = arena_of(block);
   size_t had = tagged_size(block), size = tagged_size_for(bytes);
@@ -231,13 +255,15 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
   bool is_allowed = size <= had || arena_allows(arena, size - had), is_resized = false;
   /* A block that grows by much is better moved to another arena's spare memory. */
   size_t probes = 1 + size / FRAME;
-  struct arena *other = size > had + had / 2 ? arena_enter_neighbour(arena, size, &probes) : NULL;
+  struct arena *other =
+      size > had + at_least(had / 2, CHUNK) ? arena_enter_neighbour(arena, size, &probes) : NULL;
   if (other) {
     may_grow = false;
     arena_leave(other);
   }
+  /* Any block of the quick lists may be in the way, and merged ones leave more room if it moves. */
   while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
-         evict_obstacle(arena, block))
+         arena_evict(arena, 0))
     ;
   if (is_resized) {
     arena_count_blocks(arena, tagged_usable(had), (size_t)-1);

@@ -110,7 +110,7 @@ bool mixed_convert(struct mixed *mixed, struct slabs *slabs, struct slab *slab) 
 }
 
 bool mixed_make(struct mixed *mixed, struct pool *pool, bool may_grow) {
-  struct cut cut = {MAX_MIXED_SLAB, FRAME, MAX_MIXED_SLAB, .may_grow = may_grow};
+  struct cut cut = {MAX_MIXED_SLAB, FRAME, .least = MAX_MIXED_SLAB, .may_grow = may_grow};
   void *slab = tagged_alloc(pool, &cut);
   if (slab && map_bitmaps(slab)) {
     mark_all_free(slab);

@@ -4,7 +4,9 @@
 
 /* Not every x86-64 can count bits in one instruction, and the commonest masks need no counting. */
 static SNUG_HOT size_t frame_bytes(uint64_t frames) {
-  return !frames ? 0 : !~frames ? CHUNK : (size_t)__builtin_popcountll(frames) * FRAME;
+  if (!(frames & (frames - 1)))
+    return frames ? FRAME : 0;
+  return !~frames ? CHUNK : (size_t)__builtin_popcountll(frames) * FRAME;
 }
 
 static SNUG_HOT void clear_dirty(struct pool *pool, struct chunk *chunk, uint64_t frames) {

@@ -86,15 +86,42 @@ static SNUG_HOT void *cut_from(struct area *area, uint32_t hole, struct cut *cut
   return set_canary(segment, block);
 }
 
+/* The same for as many of the blocks as fit. They are cut as one, and then get their tags. */
+static SNUG_APART void *cut_row(struct area *area, uint32_t hole, struct cut *cut) {
+  struct segment *segment = &area->segment;
+  uint32_t size = (uint32_t)cut->size, block = hole ? hole : segment->top;
+  size_t count = at_most(cut->extra + 1, hole ? block_size(segment, hole) / size : SIZE_MAX);
+  struct span span = used_span(block, block + count * size);
+  if (!is_usable(area, span, cut->may_grow))
+    return NULL;
+  /* This is no guess: a tag is about to be written to each of these pages. */
+  size_t page = round_down(span.start, os_page);
+  if (count > 1 && size <= os_page && !pages_are_committed(area, span))
+    os_prefault(area_at(area, page), span.end - page);
+  engine_cut(segment, hole, (uint32_t)count * size);
+  pages_take(area, span);
+  cut->extra = count - 1;
+  for (uint32_t each = block; count--; each += size) {
+    block_set_used(segment, each, size, true);
+    set_canary(segment, each);
+  }
+  return segment_at(segment, block + TAG_BYTES);
+}
+
 /* A slab starts just past the start of a frame. */
 static SNUG_HOT void *cut_in(struct area *area, struct cut *cut) {
   uint32_t least = (uint32_t)(cut->least ? cut->least : cut->size);
   uint32_t phase = (cut->least ? ALIGNMENT : 0U) - TAG_BYTES;
+  if (cut->is_growing)
+    least =
+        (uint32_t)at_least(least, at_most(2 * least, bins_largest(&area->segment, &area->bins)));
   uint32_t hole = cut->alignment > ALIGNMENT
                       ? engine_find_aligned(&area->segment, least, (uint32_t)cut->alignment, phase)
                       : engine_find(&area->segment, least);
   for (;; hole = 0) {
-    void *block = cut_from(area, hole, cut, phase);
+    void *block = cut->extra ? cut_row(area, hole, cut) : NULL;
+    if (!block && (block = cut_from(area, hole, cut, phase)))
+      cut->extra = 0;
     if (block || !hole)
       return block;
   }
@@ -145,13 +172,6 @@ size_t tagged_free(void *pointer) {
   uint32_t merged = engine_free(segment, block);
   pages_give(area, used_span(block, block + size), unused_span(segment, merged));
   return size;
-}
-
-void *tagged_next(const void *pointer) {
-  struct segment *segment = &area_of(pointer)->segment;
-  uint32_t next = tagged_block(pointer) + tagged_size(pointer);
-  next += next == segment->top ? 0 : engine_free_after(segment, next);
-  return next == segment->top ? NULL : segment_at(segment, next + TAG_BYTES);
 }
 
 bool tagged_resize(void *pointer, size_t size, bool may_grow) {

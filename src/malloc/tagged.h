@@ -22,7 +22,9 @@ struct cut {
   size_t size;      /* of the block */
   size_t alignment; /* ALIGNMENT or less for the usual */
   size_t least;     /* for a slab, the least size that will do; else 0 */
+  size_t extra;     /* how many more such blocks may follow it; set to how many do */
   bool may_grow;    /* whether it may take clean pages */
+  bool is_growing;  /* whether a hole with room above is better than a close fit */
   bool is_zeroed;   /* whether the caller wants `committed` */
   /* Set if so: of the block's whole pages, only those in this span may not be zeros. */
   struct span committed;
@@ -61,8 +63,6 @@ static SNUG_HOT uint32_t tagged_checked_size(const void *pointer) {
 void *tagged_alloc(struct pool *pool, struct cut *cut);
 /* Gives the size that the block had. */
 size_t tagged_free(void *pointer);
-/* The first used block above this one, or NULL. */
-void *tagged_next(const void *pointer);
 /* Resizes in place, or leaves the block as it was. */
 bool tagged_resize(void *pointer, size_t size, bool may_grow);
 

@@ -100,9 +100,9 @@ static void forbid_prefault(long number, const uintptr_t arguments[6]) {
   CHECK(number != SYS_madvise || arguments[2] != POPULATE_WRITE);
 }
 
-SCENARIO(only_slabs_are_prefaulted) {
+SCENARIO(no_page_is_prefaulted_that_gets_no_tag) {
   kernel_watch(forbid_prefault);
-  for (size_t size = 2000; size < 32 * MIB; size *= 8) {
+  for (size_t size = page_size(); size < 32 * MIB; size *= 3) {
     plan(64 * MIB, size, size);
     allocate_all(NULL);
     free_all(NULL);
@@ -188,4 +188,21 @@ SCENARIO(a_child_works_though_a_thread_was_inside_an_arena_at_the_fork) {
   sem_post(&may_leave);
   join_thread(intruder);
   use_and_free_held(2);
+}
+
+static void count_purge(long number, const uintptr_t arguments[6]) {
+  purges += number == SYS_madvise && arguments[2] == MADV_DONTNEED;
+}
+
+SCENARIO(one_purge_serves_runs_with_only_clean_pages_between) {
+  plan(16 * MIB, 8 * page_size(), 8 * page_size());
+  allocate_all(NULL);
+  for (size_t first = 0; first < 2; first++) {
+    for (size_t each = first; each < count; each += 2)
+      free(blocks[each]);
+    purges = 0;
+    kernel_watch(count_purge);
+    malloc_trim(0);
+  }
+  CHECK_AT_MOST(purges, count / 4);
 }

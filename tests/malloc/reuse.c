@@ -87,3 +87,45 @@ SCENARIO(what_one_thread_has_freed_serves_the_next) {
   leave_to_sleepers(1, build_and_free);
   CHECK_AT_MOST(growth(), 11 * MIB);
 }
+
+/* Each phase fits in what the one before has freed around its survivors. */
+static void check_falling_sizes(size_t step) {
+  size_t faults = 0;
+  for (size_t size = 16 * step; size > 8 * step; size -= step) {
+    plan(40 * MIB, size, size);
+    size_t before = page_faults();
+    allocate_all(NULL);
+    free_all_but(20);
+    faults += size < 14 * step ? page_faults() - before : 0;
+  }
+  CHECK_AT_MOST(faults, 24 * MIB / page_size());
+}
+
+SCENARIO(phases_of_falling_sizes_between_survivors) {
+  for (size_t step = 150; step <= 1200; step *= 2)
+    CHECK(passes_in_child(check_falling_sizes, step));
+}
+
+static void *grow_in_steps(void *unused) {
+  make_calls(100);
+  char *block = NULL;
+  for (size_t size = 16; size <= KIB; size += 16)
+    CHECK(block = realloc(block, size));
+  free(block);
+  return unused;
+}
+
+SCENARIO(a_growing_block_does_not_leave_one_of_every_size_cached) {
+  leave_to_sleepers(200, grow_in_steps);
+  CHECK_AT_MOST(heap_stats().cached, 200 * 14 * KIB);
+}
+
+SCENARIO(small_blocks_freed_at_random_make_way_for_large_ones) {
+  plan(16 * MIB, 32, 128);
+  allocate_all(NULL);
+  shuffle();
+  free_all(NULL);
+  for (size_t left = 14 * MIB / (64 * KIB); left--;)
+    memset(malloc(64 * KIB), 1, 64 * KIB);
+  CHECK_AT_MOST(heap_stats().mapped, 21 * MIB);
+}
