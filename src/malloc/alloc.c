@@ -241,13 +241,14 @@ size_t alloc_usable(const void *pointer) {
 }
 
 /* Moves a block that has `usable` bytes. One that shrinks can always stay. One that grows gets a
- * share more at least, so that it is not copied again for every few bytes. */
+ * share more at least, so that it is not copied again for every few bytes; and, if its copies are
+ * long, a place where it can go on growing. */
 static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
-  void *block = bytes > at_least(usable, MAX_SLOT)
-                    ? sampled(alloc_uncached(at_least(bytes, usable + usable / SLACK_SHARE),
-                                             ALIGNMENT, false, true),
-                              bytes)
-                    : alloc_block(bytes);
+  size_t roomy =
+      bytes > at_least(usable, MAX_SLOT) ? at_least(bytes, usable + usable / SLACK_SHARE) : bytes;
+  void *block = bytes > at_least(usable, MIN_SPARSE)
+                    ? sampled(alloc_uncached(roomy, ALIGNMENT, false, true), bytes)
+                    : alloc_block(roomy);
   if (unlikely(!block))
     return bytes <= usable ? pointer : NULL;
   copy_sparsely(block, pointer, at_most(usable, bytes));

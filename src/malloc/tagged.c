@@ -112,9 +112,10 @@ static SNUG_APART void *cut_row(struct area *area, uint32_t hole, struct cut *cu
 static SNUG_HOT void *cut_in(struct area *area, struct cut *cut) {
   uint32_t least = (uint32_t)(cut->least ? cut->least : cut->size);
   uint32_t phase = (cut->least ? ALIGNMENT : 0U) - TAG_BYTES;
+  /* In a close fit it would soon have to move again. */
   if (cut->is_growing)
-    least =
-        (uint32_t)at_least(least, at_most(2 * least, bins_largest(&area->segment, &area->bins)));
+    least = (uint32_t)at_least(least,
+                               at_most(8 * cut->size, bins_largest(&area->segment, &area->bins)));
   uint32_t hole = cut->alignment > ALIGNMENT
                       ? engine_find_aligned(&area->segment, least, (uint32_t)cut->alignment, phase)
                       : engine_find(&area->segment, least);
