@@ -240,12 +240,16 @@ size_t alloc_usable(const void *pointer) {
   return is_direct(pointer) ? direct_size(pointer) : checked_usable(pointer);
 }
 
-/* Moves a block that has `usable` bytes. One that shrinks can always stay. One that grows gets a
- * share more at least, so that it is not copied again for every few bytes; and, if its copies are
- * long, a place where it can go on growing. */
+/* A block that grows gets a share more at least, so that the next few bytes cost nothing. */
+static SNUG_HOT size_t with_room(size_t usable, size_t bytes) {
+  size_t roomy = at_least(bytes, usable + usable / SLACK_SHARE);
+  return bytes > at_least(usable, MAX_SLOT) && usage_allows(roomy) ? roomy : bytes;
+}
+
+/* Moves a block that has `usable` bytes. One that shrinks can always stay. One that grows gets, if
+ * its copies are long, a place where it can go on growing. */
 static SNUG_APART void *move_block(void *pointer, size_t usable, size_t bytes) {
-  size_t roomy =
-      bytes > at_least(usable, MAX_SLOT) ? at_least(bytes, usable + usable / SLACK_SHARE) : bytes;
+  size_t roomy = with_room(usable, bytes);
   void *block = bytes > at_least(usable, MIN_SPARSE)
                     ? sampled(alloc_uncached(roomy, ALIGNMENT, false, true), bytes)
                     : alloc_block(roomy);
@@ -278,7 +282,7 @@ static SNUG_APART void *resize_slowly(void *pointer, size_t bytes) {
     if (bytes >= MIN_DIRECT / 2 && bytes <= MAX_REQUEST)
       block = resize_direct(pointer, usable, bytes);
   } else if (!slab_entry(pointer) && at_most(usable, bytes) > MAX_SLOT && bytes <= MAX_TAGGED &&
-             blocks_resize(pointer, bytes, !direct_suits(bytes))) {
+             blocks_resize(pointer, with_room(usable, bytes), !direct_suits(bytes))) {
     block = pointer;
   }
   return block ? sampled(block, bytes) : move_block(pointer, usable, bytes);

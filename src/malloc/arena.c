@@ -126,8 +126,7 @@ void arena_leave(struct arena *arena) {
   lock_leave(&arena->lock);
 }
 
-/* The next search starts at the arena that this one found, unless the caller moves `neighbour` on.
- */
+/* The next search starts at the arena that this one found, unless the caller steps `neighbour`. */
 struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *probes) {
   size_t count = relaxed_load(&arena_count);
   for (*probes = at_most(*probes, count - 1); *probes; arena->neighbour++) {

@@ -117,10 +117,10 @@ static bool take_committed(struct arena *arena, struct order *order) {
   if (fits_slot(order) && take_slots(arena, order))
     return true;
   /* Mixed slabs are slower, but if they were passed over, each phase would leave more of them. */
-  if ((shuns_tag(order) || arena_holes(arena)) && take_mixed(arena, order))
-    return true;
+  bool prefers_mixed = shuns_tag(order) || arena_holes(arena);
   do
-    if (take_new(arena, order, false) || take_mixed(arena, order))
+    if (prefers_mixed ? take_mixed(arena, order) || take_new(arena, order, false)
+                      : take_new(arena, order, false) || take_mixed(arena, order))
       return true;
   while (quick_weight(&arena->quick) > arena_slack(arena) &&
          (arena_evict(arena, order->size) || arena_evict(arena, 0)));

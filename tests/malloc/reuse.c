@@ -120,6 +120,19 @@ SCENARIO(a_growing_block_does_not_leave_one_of_every_size_cached) {
   CHECK_AT_MOST(heap_stats().cached, 200 * 14 * KIB);
 }
 
+SCENARIO(a_block_that_is_appended_to_is_seldom_resized) {
+  char *block = NULL;
+  size_t resizes = 0, usable = 0;
+  for (size_t size = 2 * KIB; size <= 64 * KIB; size += 24) {
+    CHECK(block = realloc(block, size));
+    resizes += malloc_usable_size(block) != usable;
+    usable = malloc_usable_size(block);
+    CHECK_AT_MOST(usable, size + size / 15 + 16);
+  }
+  CHECK_AT_MOST(resizes, 60);
+  free(block);
+}
+
 SCENARIO(small_blocks_freed_at_random_make_way_for_large_ones) {
   plan(16 * MIB, 32, 128);
   allocate_all(NULL);
