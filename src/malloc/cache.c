@@ -10,7 +10,8 @@
 enum {
   ROOM_SHARE = 32,
   /* A stack doubles each time that it runs empty or over, up to a number of blocks and of bytes.
-   * The first few blocks, about as many as glibc caches, need no room. */
+   * The least, about as many blocks as glibc caches, needs no room. A class gets it after as many
+   * calls, which cost about as much as making the stack and emptying it. */
   LEAST_STACK = 8,
   MAX_STACK = 4096,
   STACK_BYTES = 128 * 1024,
@@ -70,11 +71,14 @@ static SNUG_COLD void stack_resize(struct cache *cache, size_t class, size_t cap
  * sleep cannot add up to more than the total. */
 static SNUG_HOT void stack_adapt(struct cache *cache, size_t class, size_t most) {
   size_t capacity = cache->capacity[class], bytes = capacity * class * ALIGNMENT;
+  if (cache->misses[class] < LEAST_STACK) {
+    cache->misses[class]++;
+    return;
+  }
   size_t left =
       excess(CACHES_ROOM + relaxed_load(&usage.bytes) / ROOM_SHARE, relaxed_load(&caches_room));
-  if (capacity < LEAST_STACK ||
-      (capacity < MAX_STACK && 2 * bytes <= most && cache->room + 2 * bytes < left))
-    stack_resize(cache, class, at_least(2 * capacity, 2));
+  if (!capacity || (capacity < MAX_STACK && 2 * bytes <= most && cache->room + 2 * bytes < left))
+    stack_resize(cache, class, at_least(2 * capacity, LEAST_STACK));
   else if (capacity > LEAST_STACK && cache->room > 2 * left)
     stack_resize(cache, class, capacity / 2);
 }
@@ -96,11 +100,10 @@ void cache_refill(struct cache *cache, size_t class) {
   stack_adapt(cache, class, 2 * BATCH_BYTES);
   struct request request = {.bytes = class * ALIGNMENT, .alignment = ALIGNMENT};
   void **base = stack_base(cache, class);
-  /* The smallest stacks take few blocks ahead of need, since thousands of threads may have them.
-   */
+  /* The least stacks take few blocks ahead of need, since thousands of threads may have them. */
   size_t capacity = cache->capacity[class];
-  size_t wanted = capacity <= LEAST_STACK ? (capacity + 3) / 4
-                                          : at_most(capacity / 2, BATCH_BYTES / request.bytes);
+  size_t wanted =
+      capacity <= LEAST_STACK ? capacity / 4 : at_most(capacity / 2, BATCH_BYTES / request.bytes);
   size_t count = wanted ? blocks_take(cache->arena, &request, base + wanted, wanted) : 0;
   if (count && count < wanted)
     memmove(base, base + wanted - count, count * sizeof *base);
@@ -111,8 +114,7 @@ void cache_refill(struct cache *cache, size_t class) {
 
 void cache_overflow(struct cache *cache, size_t class) {
   size_t capacity = cache->capacity[class], most = cache->flushed ? 2 * BATCH_BYTES : STACK_BYTES;
-  if (capacity >= LEAST_STACK && stack_flush(cache, class, capacity / 2 + 1) &&
-      cache_only_frees(cache)) {
+  if (capacity && stack_flush(cache, class, capacity / 2 + 1) && cache_only_frees(cache)) {
     cache->frees -= (size_t)cache->to_tick;
     cache->to_tick = 0;
     cache->is_draining = true;

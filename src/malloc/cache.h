@@ -23,10 +23,11 @@ struct cache {
   struct arena *arena;
   struct link link; /* among all caches */
   uint16_t capacity[CLASSES];
-  size_t room;      /* bytes that the stacks can hold beyond their least size */
-  size_t flushed;   /* bytes given back since the last refill */
-  size_t frees;     /* since it last aged the arenas, with those up to the next tick */
-  bool is_draining; /* see cache_drain */
+  uint8_t misses[CLASSES]; /* calls that found no stack */
+  size_t room;             /* bytes that the stacks can hold beyond their least size */
+  size_t flushed;          /* bytes given back since the last refill */
+  size_t frees;            /* since it last aged the arenas, with those up to the next tick */
+  bool is_draining;        /* see cache_drain */
 };
 
 /* Never NULL: a thread without a cache has one whose stacks are both empty and full. */
@@ -87,7 +88,7 @@ void cache_destroy(struct cache *cache);
 /* Gives back all its blocks and stacks. */
 void cache_empty(struct cache *cache);
 
-/* For a stack that is empty, and one that is full. Either may find no memory. */
+/* For a stack that is empty, and one that is full. Either may leave it as it is. */
 void cache_refill(struct cache *cache, size_t class);
 void cache_overflow(struct cache *cache, size_t class);
 

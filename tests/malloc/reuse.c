@@ -120,6 +120,19 @@ SCENARIO(a_growing_block_does_not_leave_one_of_every_size_cached) {
   CHECK_AT_MOST(heap_stats().cached, 200 * 14 * KIB);
 }
 
+static void *use_each_size_thrice(void *unused) {
+  make_calls(100);
+  for (size_t round = 0; round < 3; round++)
+    for (size_t size = 16; size <= KIB; size += 16)
+      free(malloc(size));
+  return unused;
+}
+
+SCENARIO(a_thread_caches_no_size_that_it_seldom_uses) {
+  leave_to_sleepers(200, use_each_size_thrice);
+  CHECK_AT_MOST(heap_stats().cached, 200 * KIB);
+}
+
 SCENARIO(a_block_that_is_appended_to_is_seldom_resized) {
   char *block = NULL;
   size_t resizes = 0, usable = 0;

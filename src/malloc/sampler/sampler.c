@@ -136,7 +136,9 @@ static void *alloc_stand_in(struct arena *arena, size_t size) {
 void *sampler_alloc_small(size_t bytes) {
   struct cache *cache = own_cache == &no_cache ? NULL : own_cache;
   size_t class = class_for(at_least(bytes, 1)), size = class * ALIGNMENT;
-  if (cache ? !pop_hole(cache, class) : !draw_chance(size, sampler_rate()))
+  /* A request that no stack serves makes its own draw. */
+  if (!(cache && pop_hole(cache, class)) &&
+      (stack_count(own_cache, class) || !draw_chance(size, sampler_rate())))
     return cache_pop(own_cache, class);
   void *block = alloc_stand_in(cache ? cache->arena : arenas, size);
   if (block)
