@@ -15,6 +15,9 @@ endfunction()
 
 install(TARGETS snug_heap EXPORT snug)
 install(FILES include/snug/heap.h include/snug/pmr.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/snug)
+if(has_os_heap)
+  install(FILES include/snug/os.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/snug)
+endif()
 install_pc(snug "malloc and free over memory that the caller provides" -lsnug)
 
 if(SNUG_BUILD_MALLOC)

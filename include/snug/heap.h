@@ -7,7 +7,8 @@
  *
  * A heap keeps all its state inside that memory, so any number can exist at
  * once and none needs to be destroyed. A heap is for one thread at a time
- * unless its configuration has lock hooks.
+ * unless its configuration has lock hooks. Another process, or a later run of
+ * this one, must go through snug_heap_attach.
  *
  * Time bounds below are those of the default strategy in a heap of one region,
  * without the callbacks' own time. Each further region may add as much again.
@@ -22,8 +23,8 @@
 extern "C" {
 #endif
 
-/* The largest request. Adjacent memory is managed in segments of just under
- * 4 GiB, and no block spans two. With 16-bit tags a region is at most 64 KiB. */
+/* The largest request, but to a heap of <snug/os.h>. Adjacent memory is managed in segments of just
+ * under 4 GiB, and no block spans two. With 16-bit tags a region is at most 64 KiB. */
 #define SNUG_HEAP_MAX_REQUEST ((size_t)0x7fff0000)
 
 /* The largest alignment that a whole heap can have. */
@@ -59,7 +60,7 @@ enum snug_setting {
 typedef enum snug_misuse {
   SNUG_DOUBLE_FREE = 1, /* the block is free already */
   SNUG_INVALID_POINTER, /* misaligned, outside the heap, or inside a block */
-  SNUG_CORRUPT_HEAP     /* the tags beside the block were overwritten */
+  SNUG_CORRUPT_HEAP     /* the tags beside it were overwritten; or see snug_heap_attach */
 } snug_misuse;
 
 typedef enum snug_event_kind {
@@ -120,6 +121,9 @@ typedef struct snug_heap_config {
 
   /* Called before a request gives NULL, without the lock. It may call the heap. */
   snug_hook *on_failure;
+
+  /* For snug_heap_create alone: the most bytes that the heap may map, or 0 for any number. */
+  size_t limit;
 } snug_heap_config;
 
 /* For snug_heap_init alone. Each links more of the library than the one before. */
@@ -149,7 +153,7 @@ SNUG_HEAP_INLINE snug_heap *snug_heap_init(void *buffer, size_t size,
   if (config && config->grow)
     return snug_init_growing(buffer, size, config);
   if (config && (config->strategy || config->settings || config->on_alloc || config->on_free ||
-                 config->on_failure || !config->lock != !config->unlock ||
+                 config->on_failure || config->limit || !config->lock != !config->unlock ||
                  (config->alignment & ~(size_t)(4 | 8 | 16)) ||
                  (config->alignment & (config->alignment - 1))))
     return snug_init_general(buffer, size, config);
@@ -161,6 +165,11 @@ SNUG_HEAP_INLINE snug_heap *snug_heap_init(void *buffer, size_t size,
 /* Gives the heap a further region, which must not overlap any that it has.
  * Returns false if the region cannot hold one block. Constant time per 4 GiB. */
 bool snug_heap_add_region(snug_heap *heap, void *buffer, size_t size);
+
+/* Takes back a region, as it was given to snug_heap_add_region. Returns false
+ * if it holds a live block or is no such region; the memory that a heap was made
+ * in is none. Linear in the regions. */
+bool snug_heap_remove_region(snug_heap *heap, void *buffer, size_t size);
 
 /* Frees every block at once and clears the statistics. The heap keeps its
  * memory, and no hook is called. Constant time, plus any clearing. */
@@ -198,7 +207,8 @@ size_t snug_heap_usable_size(const snug_heap *heap, const void *pointer);
 
 /* Returns the free top of the heap to the source, but for `keep` bytes, and
  * says how many bytes went back: none, once the source has given memory that
- * did not follow its last. Constant time. */
+ * did not follow its last. Constant time. <snug/os.h> says what it does to a
+ * created heap. */
 size_t snug_heap_trim(snug_heap *heap, size_t keep);
 
 /* In bytes. size = used + free + overhead. */
@@ -263,6 +273,64 @@ typedef struct snug_heap_fault {
 /* Verifies every invariant and reports the first that is broken. Safe on a
  * heap whose blocks were overwritten. Linear in the blocks. */
 snug_heap_fault snug_heap_check(const snug_heap *heap);
+
+/* Why snug_heap_attach does not take a buffer. */
+typedef enum snug_refusal {
+  SNUG_NOT_REFUSED,
+  SNUG_REFUSED_NO_HEAP,     /* no heap, or one with a source or another strategy */
+  SNUG_REFUSED_CUT_SHORT,   /* the heap is larger than the buffer */
+  SNUG_REFUSED_LAYOUT,      /* another version of the layout, word size or byte order */
+  SNUG_REFUSED_ADDRESS,     /* the heap's blocks would be misaligned here */
+  SNUG_REFUSED_REGIONS,     /* the heap has a region outside the buffer */
+  SNUG_REFUSED_CONFIG,      /* the configuration is invalid, or contradicts the heap */
+  SNUG_REFUSED_INTERRUPTED, /* a process died inside a call, and left the heap inconsistent */
+  SNUG_REFUSED_DAMAGED      /* the heap is inconsistent for another reason */
+} snug_refusal;
+
+/* Opens the heap that snug_heap_init made in this buffer, in any process and at
+ * any address. That heap has the default strategy and no source. Any number of
+ * processes may use it at once, if the lock hooks of all take the same lock.
+ *
+ * The result is this process's own handle, which takes every call above but
+ * snug_heap_add_region. It comes from malloc and holds a copy of `config`, which
+ * may be NULL. An alignment or settings in it must be 0 or the heap's own.
+ * Returns NULL, with the buffer unchanged, if snug_heap_refusal gives a reason
+ * or malloc fails. It checks the whole heap under the lock: linear in the blocks.
+ *
+ * Once a heap has been attached, a call that follows one that never ended checks
+ * it again. If it is consistent, the call goes on. If not, the heap is broken
+ * until snug_heap_reset: each call that would read or change its blocks reports
+ * SNUG_CORRUPT_HEAP with a NULL pointer, and attach refuses it.
+ *
+ * This call and the next eight are in the full build for Unix, macOS and Windows. */
+snug_heap *snug_heap_attach(void *buffer, size_t size, const snug_heap_config *config);
+
+/* Frees a handle from snug_heap_attach; NULL is ignored. It does not touch the
+ * buffer, so a process that ends need not call it. Constant time. */
+void snug_heap_detach(snug_heap *heap);
+
+/* Why snug_heap_attach would refuse these arguments. It changes nothing. */
+snug_refusal snug_heap_refusal(const void *buffer, size_t size, const snug_heap_config *config);
+
+/* A refusal in words, such as "the heap is larger than the buffer". */
+const char *snug_refusal_text(snug_refusal refusal);
+
+/* The root is one pointer that a heap stores for the caller, by which the next
+ * process finds its data. It is NULL in a new heap and after a reset; freeing its
+ * block does not change it. Setting it returns false if `pointer` is outside the
+ * buffer, or if the heap is not of the kind that can be attached. Constant time. */
+void *snug_heap_root(const snug_heap *heap);
+bool snug_heap_set_root(snug_heap *heap, const void *pointer);
+
+/* An offset names the same byte in every process, so it is what to store in the
+ * heap in place of a pointer. NULL and 0 stand for each other. Neither call takes
+ * the lock or checks its argument. Constant time. */
+size_t snug_heap_offset(const snug_heap *heap, const void *pointer);
+void *snug_heap_pointer(const snug_heap *heap, size_t offset);
+
+/* How many calls have never ended, since the heap was first attached. Each may
+ * have left a block allocated that no process knows of. Constant time. */
+size_t snug_heap_interruptions(const snug_heap *heap);
 
 /* A trace, for `snug size` and the other commands, is the header and then a line
  * for each event of on_alloc and on_free. A failure's line is a comment. These

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
+set(SNUG_HEAP_SOURCES ${sources} PARENT_SCOPE)
 add_library(snug_heap STATIC ${sources})
 add_library(snug::heap ALIAS snug_heap)
 set_target_properties(snug_heap PROPERTIES OUTPUT_NAME snug EXPORT_NAME heap)

@@ -53,10 +53,27 @@ static SNUG_HOT void annotate_inside(bool inside) {
 #endif
 }
 
-static SNUG_HOT void annotate_empty(const struct segment *segment) {
+/* For bytes that another process may write, which a tool in this one cannot follow. */
+static SNUG_HOT void annotate_shared(const void *start, size_t size) {
+  annotate_show(start, size);
+#ifdef SNUG_VALGRIND
+  VALGRIND_MAKE_MEM_DEFINED(start, size);
+#endif
+}
+
+/* Makes the tool forget a segment's blocks, and shows all the memory after its control block. */
+static SNUG_HOT void annotate_forget(const struct segment *segment) {
 #ifdef SNUG_VALGRIND
   if (VALGRIND_MEMPOOL_EXISTS(segment))
     VALGRIND_DESTROY_MEMPOOL(segment);
+#endif
+  uint32_t start = segment->first - TAG_BYTES;
+  annotate_shared(segment_at(segment, start), segment->end - start);
+}
+
+static SNUG_HOT void annotate_empty(const struct segment *segment) {
+  annotate_forget(segment);
+#ifdef SNUG_VALGRIND
   VALGRIND_CREATE_MEMPOOL(segment, TAG_BYTES, false);
 #endif
   uint32_t start = segment->first - TAG_BYTES;

@@ -142,6 +142,13 @@ static SNUG_HOT bool block_size_is_sound(const struct segment *segment, uint32_t
   return size >= MIN_BLOCK && size <= segment->top - block && !(size & segment->mask);
 }
 
+/* Whether `block`, whose size is sound, is free by its own tag, its footer and the next tag. */
+static inline bool block_is_free_and_sound(const struct segment *segment, uint32_t block) {
+  uint32_t size = block_size(segment, block), next = block + size;
+  return !block_is_used(segment, block) && next != segment->top &&
+         *block_footer_before(segment, next) == size && !block_follows_used(segment, next);
+}
+
 /* Whether the used `block` and its neighbours' tags agree, so that merging them
  * stays inside the segment. */
 static SNUG_HOT bool block_is_sound(const struct segment *segment, uint32_t block) {

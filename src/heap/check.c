@@ -1,7 +1,10 @@
 /* The checker of the tags and the counts; each strategy checks its own structures. No
  * check trusts an offset that it has not verified, so all end, and stay in the heap,
  * whatever was overwritten. */
+#include "check.h"
+
 #include "dispatch.h"
+#include "pager.h"
 
 static const char *check_tags(const struct segment *segment, uint32_t block, bool follows_used) {
   if (!block_size_is_sound(segment, block))
@@ -14,7 +17,7 @@ static const char *check_tags(const struct segment *segment, uint32_t block, boo
       *block_footer_before(segment, block + size) != size)
     return "a footer repeats its block's size";
   if (!used && !follows_used && !strategy_has(segment, SNUG_DEFER_COALESCING) &&
-      !strategy_for(heap_of(segment)->config)->policy->free_blocks_touch)
+      !segment_policy(segment)->free_blocks_touch)
     return "no two free blocks touch";
   if (!used && block + size == segment->top)
     return "the last block is used";
@@ -40,7 +43,7 @@ static const char *check_blocks(const struct segment *segment, struct audit *aud
 }
 
 static const char *check_index(const struct segment *segment, struct audit *audit) {
-  const snug_strategy *strategy = strategy_for(heap_of(segment)->config);
+  const snug_strategy *strategy = segment_strategy(segment);
   const char *broken = strategy->check ? strategy->check(segment, audit) : NULL;
   bool is_implicit = strategy->find && !strategy->add;
   if (!broken && strategy->check && !is_implicit && (audit->blocks || audit->sum))
@@ -48,26 +51,32 @@ static const char *check_index(const struct segment *segment, struct audit *audi
   return broken;
 }
 
-static const char *check_segment(const struct segment *segment, struct audit *audit) {
+static const char *check_segment(const struct segment *segment, size_t used, struct audit *audit) {
   if (segment->first > segment->top || segment->top > segment->end ||
       (segment->first | segment->top) & segment->mask)
     return audit_fault(audit, 0, "the blocks lie between the control block and the end");
   const char *broken = check_blocks(segment, audit);
   if (!broken)
     broken = check_index(segment, audit);
-  if (!broken && heap_of(segment)->used != audit->used)
+  if (!broken && used != audit->used)
     return audit_fault(audit, 0, "the statistics agree with the blocks");
   return broken;
 }
 
-snug_heap_fault snug_heap_check(const snug_heap *heap) {
+snug_heap_fault snug_check_segments(const snug_heap *first, size_t direct_bytes) {
   snug_heap_fault fault = {NULL, NULL};
-  heap_lock(heap);
-  for (const snug_heap *each = heap; each && !fault.invariant; each = each->next) {
+  for (const snug_heap *each = first; each && !fault.invariant; each = heap_next(each)) {
     struct audit audit = {0, 0, 0, 0};
-    fault.invariant = check_segment(&each->segment, &audit);
+    size_t used = each->used - (each == first ? direct_bytes : 0);
+    fault.invariant = check_segment(&each->segment, used, &audit);
     fault.where = fault.invariant ? segment_at(&each->segment, audit.where) : NULL;
   }
+  return fault;
+}
+
+snug_heap_fault snug_heap_check(const snug_heap *heap) {
+  heap_lock(heap);
+  snug_heap_fault fault = snug_check_segments(heap_first(heap), heap_direct_bytes(heap));
   heap_unlock(heap);
   return fault;
 }

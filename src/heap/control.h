@@ -1,5 +1,10 @@
 /* The control block at the start of every segment. A heap is a list of segments,
- * each a small heap of its own, and the caller holds the first. */
+ * each a small heap of its own, and the caller holds the first; or, after
+ * snug_heap_attach, a handle that leads to it.
+ *
+ * An attached heap's `config` and `calls` are pointers of the process that made it. So they are
+ * read only in the block that the caller holds, and in segments that have a source or a classic
+ * strategy, which cannot be attached. */
 #ifndef SNUG_CONTROL_H
 #define SNUG_CONTROL_H
 
@@ -22,7 +27,31 @@ struct heap_calls {
 struct heap_source {
   void (*scatter)(snug_heap *heap, void *memory, uint32_t size);
   snug_heap *(*new_segment)(snug_heap *heap, size_t bytes);
+#if SNUG_HOSTED
+  /* In a created heap, which has no `grow`, these take its place. See also pager.h. */
+  bool (*extend)(snug_heap *heap, uint32_t missing);
+  const struct heap_pager *pager;
+#endif
 };
+
+enum growth {
+  GROWTH_NONE,     /* the segment was laid out for a fixed size */
+  GROWTH_OPEN,     /* the source's next memory should follow it */
+  GROWTH_ENDED,    /* it has grown as far as it can */
+  GROWTH_SCATTERED /* the source's memory did not follow it */
+};
+
+/* These values are stored data: see stamp.h. */
+enum sharing {
+  SHARING_NONE,    /* the heap has no stamp, and cannot be attached */
+  SHARING_PRIVATE, /* it has never been attached */
+  SHARING_IDLE,    /* it has been, and no call is under way */
+  SHARING_BUSY,    /* a call has begun and has not ended */
+  SHARING_BROKEN   /* such a call left the heap inconsistent */
+};
+
+/* Among a segment's settings: its configuration names a strategy. */
+enum { CLASSIC_STRATEGY = 128 };
 
 struct SNUG_OVERLAY snug_heap {
   struct segment segment;
@@ -31,15 +60,15 @@ struct SNUG_OVERLAY snug_heap {
   uint32_t overhead; /* bytes in blocks that are neither used nor free slots */
   uint32_t overhead_peak;
 #endif
-  bool fast;      /* the full build's fast paths may run: see default/full.c */
-  bool sourced;   /* it was laid out to grow, and not for a fixed size */
-  bool grows;     /* the source's next memory should follow this segment */
-  bool scattered; /* the source's memory did not follow this segment */
+  bool fast;        /* the full build's fast paths may run: see default/full.c */
+  uint8_t growth;   /* an enum growth */
+  uint8_t settings; /* those of the configuration */
+  uint8_t sharing;  /* an enum sharing; the first segment's is that of the whole heap */
 
   /* The rest are as wide as a pointer. */
   const snug_heap_config *config; /* may be NULL */
   const struct heap_calls *calls;
-  snug_heap *next;
+  uintptr_t next; /* see heap_next */
   size_t allocations;
   size_t peak; /* in the first segment, of the whole heap */
   size_t used; /* bytes in the caller's blocks */
@@ -51,6 +80,29 @@ enum { STRATEGY_STATE = sizeof(snug_heap) };
 
 static SNUG_TINY snug_heap *heap_of(const struct segment *segment) {
   return (snug_heap *)segment;
+}
+
+/* Where a heap can be attached, the link to the next segment is a distance and not an address. */
+static SNUG_TINY uintptr_t heap_link_base(const snug_heap *heap) {
+  return SNUG_HOSTED ? (uintptr_t)heap : 0;
+}
+
+static SNUG_TINY snug_heap *heap_next(const snug_heap *heap) {
+  return heap->next ? (snug_heap *)(heap_link_base(heap) + heap->next) : NULL;
+}
+
+static SNUG_TINY void heap_set_next(snug_heap *heap, const snug_heap *next) {
+  heap->next = next ? (uintptr_t)next - heap_link_base(heap) : 0;
+}
+
+/* The first segment of the heap that the caller holds. A handle has no blocks, and links to it. */
+static SNUG_TINY snug_heap *heap_first(const snug_heap *heap) {
+  return (snug_heap *)((uintptr_t)heap + (SNUG_HOSTED && !heap->segment.first ? heap->next : 0));
+}
+
+/* Whether a segment has been attached, so that other processes may be using it. */
+static SNUG_TINY bool heap_is_shared(const snug_heap *heap) {
+  return SNUG_HOSTED && heap->sharing >= SHARING_IDLE;
 }
 
 extern const snug_heap_config snug_no_config;
@@ -152,10 +204,16 @@ static SNUG_HOT snug_heap *heap_lay_out(void *memory, uint32_t size, uint32_t fi
 
 /* Asks the source for `missing` more bytes at the segment's end. */
 static SNUG_HOT bool heap_extend(snug_heap *heap, uint32_t missing) {
-  if (unlikely(!heap->grows))
+  if (unlikely(heap->growth != GROWTH_OPEN))
     return false;
-  if (unlikely(missing > max_segment - heap->segment.end))
-    return heap->grows = false;
+#if SNUG_HOSTED
+  if (unlikely(!heap->config->grow))
+    return heap->calls->source->extend(heap, missing);
+#endif
+  if (unlikely(missing > max_segment - heap->segment.end)) {
+    heap->growth = GROWTH_ENDED;
+    return false;
+  }
   void *memory = heap->config->grow(heap->config->context, missing);
   if (unlikely(memory != segment_at(&heap->segment, heap->segment.end))) {
     heap->calls->source->scatter(heap, memory, missing);

@@ -13,8 +13,14 @@ static inline uint32_t mask_for(const snug_heap_config *config) {
   return alignment_mask(config ? config->alignment : 0) | (policy_for(config)->least_alignment - 1);
 }
 
-static inline const snug_strategy *strategy_for(const snug_heap_config *config) {
-  return config && config->strategy ? config->strategy : &snug_default_strategy;
+static inline const struct policy *segment_policy(const struct segment *segment) {
+  const snug_heap *heap = heap_of(segment);
+  return heap->settings & CLASSIC_STRATEGY ? heap->config->strategy->policy : &snug_default_policy;
+}
+
+static inline const snug_strategy *segment_strategy(const struct segment *segment) {
+  const snug_heap *heap = heap_of(segment);
+  return heap->settings & CLASSIC_STRATEGY ? heap->config->strategy : &snug_default_strategy;
 }
 
 #endif

@@ -24,6 +24,17 @@
 #endif
 #endif
 
+/* Whether the heap is built for a system with processes and pages. It can then be attached, and
+ * has the places where a created heap differs. Any other build has none of that code. */
+#ifndef SNUG_HOSTED
+#if !SNUG_SMALL && __STDC_HOSTED__ && defined(__GNUC__) && !defined(__wasm__) &&                   \
+    (defined(__unix__) || defined(__APPLE__) || defined(_WIN32))
+#define SNUG_HOSTED 1
+#else
+#define SNUG_HOSTED 0
+#endif
+#endif
+
 #if SNUG_TAG_BITS != 16 && SNUG_TAG_BITS != 32
 #error "SNUG_TAG_BITS must be 16 or 32"
 #elif SNUG_TAG_BITS == 16 && (!SNUG_SMALL || defined(SNUG_SHARED_TAGS))

@@ -1,4 +1,5 @@
 /* A heap that grows: taking memory from the caller's source, and giving it back. */
+#include "pager.h"
 #include "regions.h"
 
 /* A source whose memory is not adjacent is asked for no less than this, and for
@@ -8,8 +9,7 @@ enum { MIN_SCATTERED_BYTES = 4096 };
 /* The source answered a request to extend `heap` with memory that lies elsewhere, or with none. */
 static void source_scatter(snug_heap *heap, void *memory, uint32_t size) {
   if (memory) {
-    heap->grows = false;
-    heap->scattered = true;
+    heap->growth = GROWTH_SCATTERED;
     snug_region_add(heap, memory, size, false);
   }
 }
@@ -21,14 +21,12 @@ static snug_heap *source_new_segment(snug_heap *heap, size_t bytes) {
   size_t ample = MIN_SCATTERED_BYTES;
   bool grows = true;
   snug_heap *last = heap;
-  for (snug_heap *each = heap; each; last = each, each = each->next) {
-    if (each->grows)
+  for (snug_heap *each = heap; each; last = each, each = heap_next(each)) {
+    if (each->growth == GROWTH_OPEN)
       return NULL;
-    grows &= !each->scattered;
+    grows &= each->growth != GROWTH_SCATTERED;
     ample += each->segment.end / 2;
   }
-  if (policy_for(config)->span)
-    bytes = policy_for(config)->span(bytes);
   size_t least = snug_region_bytes(config, bytes, grows);
   if (least > max_segment)
     return NULL;
@@ -42,7 +40,8 @@ static snug_heap *source_new_segment(snug_heap *heap, size_t bytes) {
   }
 }
 
-static const struct heap_source source_steps = {source_scatter, source_new_segment};
+static const struct heap_source source_steps = {.scatter = source_scatter,
+                                                .new_segment = source_new_segment};
 
 static const struct heap_calls growing_calls = {.alloc = snug_general_malloc,
                                                 .release = snug_general_free,
@@ -62,11 +61,13 @@ snug_heap *snug_init_growing(void *buffer, size_t size, const snug_heap_config *
 
 size_t snug_heap_trim(snug_heap *heap, size_t keep) {
   const snug_heap_config *config = heap_config(heap);
-  size_t returned = 0;
   heap_lock(heap);
-  for (snug_heap *each = heap; each && config->shrink; each = each->next) {
+  size_t returned = heap_pager(heap) ? heap_pager(heap)->trim(heap, keep) : 0;
+  for (snug_heap *each = heap; each && config->shrink; each = heap_next(each)) {
     uint32_t room = each->segment.end - each->segment.top;
-    uint32_t bytes = each->grows && room > keep ? (room - (uint32_t)keep) & ~each->segment.mask : 0;
+    uint32_t bytes = each->growth == GROWTH_OPEN && room > keep
+                         ? (room - (uint32_t)keep) & ~each->segment.mask
+                         : 0;
     uint32_t end = each->segment.end - bytes;
     annotate_show(segment_at(&each->segment, end), bytes);
     if (bytes && config->shrink(config->context, segment_at(&each->segment, end), bytes)) {

@@ -1,11 +1,14 @@
 /* What a heap can say of itself without a walk. */
 #include "dispatch.h"
+#include "entry.h"
+#include "pager.h"
 
 snug_heap_stats snug_heap_get_stats(const snug_heap *heap) {
+  const snug_heap *first = heap_first(heap);
   heap_lock(heap);
-  snug_heap_stats stats = {0, 0, 0, 0, heap->peak, heap->failures, 0, 0, 0};
-  size_t most_taken = heap->peak;
-  for (const snug_heap *each = heap; each; each = each->next) {
+  snug_heap_stats stats = {heap_direct_bytes(heap), 0, 0, 0, first->peak, first->failures, 0, 0, 0};
+  size_t most_taken = first->peak;
+  for (const snug_heap *each = first; each; each = heap_next(each)) {
     stats.size += each->segment.end;
     stats.used += each->used;
     stats.overhead += each->segment.first;
@@ -24,10 +27,11 @@ snug_heap_stats snug_heap_get_stats(const snug_heap *heap) {
 }
 
 void snug_heap_reset_peak(snug_heap *heap) {
+  snug_heap *first = heap_first(heap);
   heap_lock(heap);
-  heap->peak = 0;
-  for (snug_heap *each = heap; each; each = each->next) {
-    heap->peak += each->used;
+  first->peak = 0;
+  for (snug_heap *each = first; each; each = heap_next(each)) {
+    first->peak += each->used;
 #if !SNUG_SMALL
     each->overhead_peak = each->overhead;
 #endif
@@ -37,12 +41,13 @@ void snug_heap_reset_peak(snug_heap *heap) {
 
 size_t snug_heap_largest_request(const snug_heap *heap) {
   size_t largest = 0;
-  heap_lock(heap);
-  for (const snug_heap *each = heap; each; each = each->next) {
-    size_t size = policy_for(heap->config)->largest(&each->segment);
+  if (!heap_enter(heap))
+    return 0;
+  for (const snug_heap *each = heap_first(heap); each; each = heap_next(each)) {
+    size_t size = segment_policy(&each->segment)->largest(&each->segment);
     largest = size > largest ? size : largest;
   }
-  heap_unlock(heap);
+  heap_leave(heap);
   largest = largest > RED_ZONE ? largest - RED_ZONE : 0;
   return largest < SNUG_HEAP_MAX_REQUEST ? largest : SNUG_HEAP_MAX_REQUEST;
 }

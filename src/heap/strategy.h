@@ -64,7 +64,7 @@ struct snug_strategy {
 };
 
 static inline bool strategy_has(const struct segment *segment, enum snug_setting setting) {
-  return heap_config(heap_of(segment))->settings & (unsigned)setting;
+  return heap_of(segment)->settings & (unsigned)setting;
 }
 
 /* The payload's bytes in a block of `size`. */

@@ -1,5 +1,7 @@
 /* The walk over a heap's blocks. */
 #include "dispatch.h"
+#include "entry.h"
+#include "pager.h"
 
 struct walk {
   const snug_strategy *strategy;
@@ -43,12 +45,27 @@ static bool visit_segment(const struct walk *walk, const struct segment *segment
          visit_overhead(walk, segment_at(segment, segment->end - TAG_BYTES), TAG_BYTES);
 }
 
+static bool visit_directs(const struct walk *walk, struct direct *direct) {
+  for (; direct; direct = direct->next) {
+    snug_block block = {.kind = SNUG_BLOCK_USED,
+                        .start = direct,
+                        .size = direct->size,
+                        .payload = direct->payload,
+                        .usable = direct_usable(direct)};
+    if (!walk->visit(walk->context, &block))
+      return false;
+  }
+  return true;
+}
+
 bool snug_heap_walk(const snug_heap *heap, snug_block_visitor *visit, void *context) {
-  struct walk walk = {strategy_for(heap->config), visit, context};
-  const snug_heap *each = heap;
-  heap_lock(heap);
+  const snug_heap *each = heap_first(heap);
+  struct walk walk = {segment_strategy(&each->segment), visit, context};
+  if (!heap_enter(heap))
+    return false;
   while (each && visit_segment(&walk, &each->segment))
-    each = each->next;
-  heap_unlock(heap);
-  return !each;
+    each = heap_next(each);
+  bool is_whole = !each && visit_directs(&walk, heap_directs(heap));
+  heap_leave(heap);
+  return is_whole;
 }

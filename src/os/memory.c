@@ -79,6 +79,11 @@ bool os_purge(void *address, size_t size) {
   return is_purged;
 }
 
+void os_discard(void *address, size_t size) {
+  if (!os_unmap(address, size))
+    os_purge(address, size);
+}
+
 void os_prefault(void *address, size_t size) {
   advise(address, size, POPULATE_WRITE);
 }

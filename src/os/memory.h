@@ -14,6 +14,7 @@
 #define os_map_at snug_os_map_at
 #define os_remap snug_os_remap
 #define os_unmap snug_os_unmap
+#define os_discard snug_os_discard
 #define os_purge snug_os_purge
 #define os_prefault snug_os_prefault
 #define os_forbid_huge_pages snug_os_forbid_huge_pages
@@ -39,6 +40,8 @@ void *os_map_near(void *hint, size_t size);
 bool os_map_at(void *address, size_t size);
 void *os_remap(void *address, size_t size, size_t new_size);
 bool os_unmap(void *address, size_t size);
+/* Unmaps. Where that would split a mapping and pass vm.max_map_count, it purges the pages. */
+void os_discard(void *address, size_t size);
 
 /* Gives pages back. If this is true they read as zeros from now on; if not they are as they were.
  */

@@ -12,7 +12,7 @@
  * full build's layout does, a little, so it is left with the larger size. */
 static size_t wide_pointer_cost(const snug_heap_config *config) {
   size_t pointers = (sizeof(snug_heap) - offsetof(snug_heap, config)) / sizeof(void *);
-  size_t narrow = offsetof(snug_heap, scattered) + sizeof(bool) + 4 * pointers;
+  size_t narrow = offsetof(snug_heap, sharing) + sizeof(uint8_t) + 4 * pointers;
   uint32_t saved = SNUG_SMALL * (uint32_t)(sizeof(snug_heap) - narrow);
   uint32_t state = policy_for(config)->state_bytes(config, 0), mask = mask_for(config);
   return heap_first_block(state, mask) - heap_first_block(state - saved, mask);

@@ -41,6 +41,5 @@ if(SNUG_BUILD_COMMAND)
   target_link_libraries(harness_trace_reader PRIVATE PkgConfig::GLIB)
 endif()
 
-get_target_property(heap_sources snug_heap SOURCES)
-list(TRANSFORM heap_sources PREPEND src/heap/)
+list(TRANSFORM SNUG_HEAP_SOURCES PREPEND src/heap/ OUTPUT_VARIABLE heap_sources)
 snug_fuzzer(heap_calls RUNS 3000 SOURCES ${heap_sources} tests/heap/rig.c tests/heap/model.c)

@@ -11,8 +11,7 @@ endfunction()
 heap_suites(heap snug::heap property scenarios hooks layout slabs growers faults)
 
 # The small build, with its assertions on.
-get_target_property(heap_sources snug_heap SOURCES)
-list(TRANSFORM heap_sources PREPEND ${PROJECT_SOURCE_DIR}/src/heap/)
+list(TRANSFORM SNUG_HEAP_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/src/heap/ OUTPUT_VARIABLE heap_sources)
 foreach(bits 16 32)
   add_library(heap_small${bits} STATIC ${heap_sources})
   target_include_directories(heap_small${bits} PUBLIC ${PROJECT_SOURCE_DIR}/include)

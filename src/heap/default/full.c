@@ -9,7 +9,8 @@
 /* The policy. */
 
 static uint32_t full_state_bytes(const snug_heap_config *config, uint32_t fixed_size) {
-  return BUILTIN_TABLE - STRATEGY_STATE + table_bytes(builtin_shape(config, fixed_size));
+  return builtin_table(fixed_size) - STRATEGY_STATE +
+         table_bytes(builtin_shape(config ? config->settings : 0, fixed_size));
 }
 
 /* From the smallest class that has a free slot, of `slot_size` up to `most`. */

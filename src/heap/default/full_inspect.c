@@ -3,7 +3,7 @@
 #include "default.h"
 
 #if !SNUG_SMALL
-#include "state.h"
+#include "table_shape.h"
 
 static void full_describe(const struct segment *segment, uint32_t block, snug_block *description) {
   const struct bins *bins = &full_of(segment)->bins;
@@ -35,6 +35,40 @@ static bool full_visit_slab(const struct segment *segment, const snug_block *who
   own.start = (char *)whole->payload + slab->span;
   own.size = whole->size - TAG_BYTES - slab->span;
   return visit(context, &own);
+}
+
+static bool seems_used_block(const struct segment *segment, uint32_t block) {
+  return segment_holds(segment, block) && block_is_used(segment, block) &&
+         block_size_is_sound(segment, block);
+}
+
+static bool table_is_sound(const struct segment *segment) {
+  const struct full_heap *full = full_of(segment);
+  uint32_t fixed_size = segment_fixed_size(segment);
+  bool is_builtin = table_is_builtin(segment);
+  struct table_shape shape = is_builtin ? builtin_shape(full->heap.settings, fixed_size)
+                                        : table_shape(full->heap.settings, UINT32_MAX);
+  return (is_builtin ? full->table == builtin_table(fixed_size)
+                     : !fixed_size && seems_used_block(segment, full->table)) &&
+         full->max_slot == (shape.max_slot & ~segment->mask) &&
+         full->bins.heads == full->table + table_heads(shape) && full->bins.count == shape.bins &&
+         full->bins.shift == shape.shift;
+}
+
+/* The offsets and the counts that the other checks follow. */
+static const char *check_state(const struct segment *segment, struct audit *audit) {
+  const struct full_heap *full = full_of(segment);
+  if (!table_is_sound(segment))
+    return audit_fault(audit, 0, "the table has the shape that the heap's size asks for");
+  if (full->map ? !full->max_slot || !seems_used_block(segment, full->map) ||
+                      full->mapped != map_reach(map_entries(segment, full->map))
+                : full->mapped)
+    return audit_fault(audit, 0, "the map is a block, and its reach is on record");
+  uint32_t next_map = full->max_slot ? slab_table(segment)->next_map : 0;
+  if (next_map && (!seems_used_block(segment, next_map) ||
+                   map_entries(segment, next_map) <= map_entries(segment, full->map)))
+    return audit_fault(audit, full->table, "the next map is a larger block");
+  return NULL;
 }
 
 /* What a pass over the blocks found, for the tables to agree with. */
@@ -130,14 +164,17 @@ static const char *check_classes(const struct segment *segment, struct census *c
       if (!segment_holds(segment, slab) || segment->top - slab < SLAB_BYTES ||
           (at && (slab == first || slab_at(segment, slab)->previous != at)))
         return audit_fault(audit, at, "a list of slabs has links that agree in both directions");
-      if (!slab_at(segment, slab)->free || slab_slot_size(slab_at(segment, slab)) != slot_size)
+      if (slot_at(segment, slab - 8).name != slab || !slab_at(segment, slab)->free ||
+          slab_slot_size(slab_at(segment, slab)) != slot_size)
         return audit_fault(audit, slab, "a class lists only slabs of its size with a free slot");
       census->partial_slabs--;
     }
   }
   if (census->partial_slabs)
     return audit_fault(audit, full->table, "every slab with a free slot is on its class's list");
-  if (((uint32_t)full->until_table + census->blocks) % HAS_TABLE != BLOCKS_FOR_TABLE - 1 ||
+  bool has_table = segment_fixed_size(segment) || !table_is_builtin(segment);
+  if ((uint32_t)full->until_table + census->blocks !=
+          BLOCKS_FOR_TABLE - 1 + (has_table ? HAS_TABLE : 0U) ||
       (full->max_slot && slab_table(segment)->slabs != census->slabs))
     return audit_fault(audit, full->table, "the counts of blocks and slabs agree with the tags");
   return NULL;
@@ -152,8 +189,6 @@ static const char *check_map(const struct segment *segment, struct census *censu
     return audit_fault(audit, map, "the map has entries only over slabs");
 
   uint32_t next_map = largest_slot(segment) ? slab_table(segment)->next_map : 0;
-  if (next_map && !segment_holds(segment, next_map))
-    return audit_fault(audit, full_of(segment)->table, "the next map is a block");
   for (uint32_t at = 0; next_map && at < slab_table(segment)->filled; at++)
     if (at >= map_entries(segment, next_map) ||
         map_at(segment, next_map)[at] != (at < entries ? map_at(segment, map)[at] : 0))
@@ -163,7 +198,9 @@ static const char *check_map(const struct segment *segment, struct census *censu
 
 static const char *full_check(const struct segment *segment, struct audit *audit) {
   struct census census = {0, 0, 0, 0, 0};
-  const char *broken = take_census(segment, &census, audit);
+  const char *broken = check_state(segment, audit);
+  if (!broken)
+    broken = take_census(segment, &census, audit);
   if (!broken)
     broken = check_bins(segment, audit);
   if (!broken)

@@ -30,7 +30,7 @@ static SNUG_APART bool map_extend(struct segment *segment, uint32_t offset) {
     return false;
   overhead_free(segment, full->map);
   full->map = table->next_map;
-  full->mapped = entries > max_segment / GRANULE ? max_segment : (entries - 1) * GRANULE;
+  full->mapped = map_reach(entries);
   table->next_map = 0;
   return offset <= full->mapped;
 }

@@ -108,6 +108,11 @@ static inline uint32_t map_entries(const struct segment *segment, uint32_t map) 
   return map ? (block_size(segment, map) - TAG_BYTES) / (uint32_t)sizeof(map_entry) : 0;
 }
 
+/* What `mapped` is for a map with this many entries. */
+static inline uint32_t map_reach(uint32_t entries) {
+  return entries > max_segment / GRANULE ? max_segment : (entries - 1) * GRANULE;
+}
+
 /* What the map holds at `entry` for a slab that lies over that point. */
 static SNUG_HOT map_entry map_value(uint32_t entry, uint32_t slab) {
   return (map_entry)(slab - 1 - entry * GRANULE);

@@ -7,15 +7,8 @@
 #ifndef SNUG_DEFAULT_TABLE_H
 #define SNUG_DEFAULT_TABLE_H
 
+#include "table_shape.h"
 #include "tagged.h"
-
-enum {
-  /* A fixed heap spends at most 1/64 of itself on bins, and has a class for
-   * each size of which it could hold 512. */
-  BINS_SHARE = 64,
-  SLOTS_FOR_CLASS = 512,
-  BUILTIN_TABLE = offsetof(struct full_heap, until_table) + sizeof(uint32_t)
-};
 
 static SNUG_HOT void overhead_count(struct segment *segment, uint32_t bytes) {
   snug_heap *heap = heap_of(segment);
@@ -37,36 +30,6 @@ static inline void overhead_free(struct segment *segment, uint32_t block) {
   }
 }
 
-struct table_shape {
-  uint32_t max_slot, bins, shift;
-};
-
-static inline struct table_shape table_shape(const snug_heap_config *config, uint32_t size) {
-  uint32_t max_slot = size / SLOTS_FOR_CLASS < MAX_SLOT ? size / SLOTS_FOR_CLASS & ~7U : MAX_SLOT;
-  uint32_t shift = 0;
-  while (4 * bin_of(size, shift) > size / BINS_SHARE)
-    shift++;
-  struct table_shape shape = {config && (config->settings & SNUG_NO_SLABS) ? 0 : max_slot,
-                              bin_of(size, shift) + 1, shift};
-  return shape;
-}
-
-/* `fixed_size` is 0 for a heap that grows. */
-static inline struct table_shape builtin_shape(const snug_heap_config *config,
-                                               uint32_t fixed_size) {
-  struct table_shape one_list = {0, 1, 7}; /* there are fewer than 2^7 bins */
-  return fixed_size ? table_shape(config, fixed_size) : one_list;
-}
-
-/* Where in the table the heads are. */
-static inline uint32_t table_heads(struct table_shape shape) {
-  return shape.max_slot ? (uint32_t)sizeof(struct slab_table) + shape.max_slot : 0;
-}
-
-static inline uint32_t table_bytes(struct table_shape shape) {
-  return table_heads(shape) + 4 * shape.bins;
-}
-
 static inline void table_install(struct segment *segment, uint32_t table,
                                  struct table_shape shape) {
   struct full_heap *full = full_of(segment);
@@ -79,10 +42,9 @@ static inline void table_install(struct segment *segment, uint32_t table,
 /* Gives an empty segment the table in its control block. */
 static inline void table_start(struct segment *segment) {
   struct full_heap *full = full_of(segment);
-  bool sourced = full->heap.sourced;
-  full->until_table = BLOCKS_FOR_TABLE - 1 + (sourced ? 0 : HAS_TABLE);
-  table_install(segment, BUILTIN_TABLE,
-                builtin_shape(full->heap.config, sourced ? 0 : segment->end));
+  uint32_t fixed_size = segment_fixed_size(segment);
+  full->until_table = BLOCKS_FOR_TABLE - 1 + (fixed_size ? HAS_TABLE : 0);
+  table_install(segment, builtin_table(fixed_size), builtin_shape(full->heap.settings, fixed_size));
 }
 
 /* Allocates the table of a heap that grows, and moves the free blocks into its bins. Free
@@ -93,11 +55,11 @@ static SNUG_COLD void *table_make(struct segment *segment, void *pointer) {
   if (full_of(segment)->until_table < -BLOCKS_FOR_TABLE)
     return pointer;
   struct bins *bins = &full_of(segment)->bins;
-  struct table_shape shape = table_shape(heap_of(segment)->config, UINT32_MAX);
+  struct table_shape shape = table_shape(heap_of(segment)->settings, UINT32_MAX);
   uint32_t table = overhead_alloc(segment, table_bytes(shape));
   if (table) {
     bins_add(segment, bins, 0, 0);
-    uint32_t block = list_next(segment, BUILTIN_TABLE);
+    uint32_t block = list_next(segment, builtin_table(false));
     table_install(segment, table, shape);
     full_of(segment)->until_table += HAS_TABLE;
     for (uint32_t next; block; block = next) {
@@ -129,7 +91,7 @@ static inline void map_drop(struct segment *segment) {
 static SNUG_COLD void overhead_drop(struct segment *segment) {
   if (largest_slot(segment))
     map_drop(segment);
-  if (full_of(segment)->table != BUILTIN_TABLE)
+  if (!table_is_builtin(segment))
     overhead_free(segment, full_of(segment)->table);
   table_start(segment);
 }
