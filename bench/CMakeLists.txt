@@ -22,9 +22,25 @@ target_link_libraries(tlsf_adapter PUBLIC snug_trace)
 add_library(bench_firmware OBJECT firmware/footprint.c firmware/patterns.c firmware/smallest.c)
 target_link_libraries(bench_firmware PRIVATE snug_heap)
 
+add_library(bench_race STATIC race.c)
+target_compile_definitions(bench_race PUBLIC _GNU_SOURCE)
+target_link_libraries(bench_race PUBLIC snug_trace)
+
 add_executable(bench_region region.c)
-target_compile_definitions(bench_region PRIVATE _GNU_SOURCE)
-target_link_libraries(bench_region PRIVATE tlsf_adapter)
+target_link_libraries(bench_region PRIVATE bench_race tlsf_adapter)
+
+if(has_os_heap)
+  add_executable(bench_created arenas/created.c)
+  target_link_libraries(bench_created PRIVATE bench_race ${CMAKE_DL_LIBS})
+
+  add_executable(bench_shared arenas/shared.c)
+  target_link_libraries(bench_shared PRIVATE bench_race Threads::Threads)
+  find_path(BOOST_INTERPROCESS boost/interprocess/mem_algo/rbtree_best_fit.hpp)
+  if(BOOST_INTERPROCESS)
+    target_sources(bench_shared PRIVATE arenas/boost_adapter.cpp)
+    target_include_directories(bench_shared SYSTEM PRIVATE ${BOOST_INTERPROCESS})
+  endif()
+endif()
 
 set(SNUG_TLSF "" CACHE PATH "A folder with TLSF's tlsf.c, for the region heap to race")
 if(SNUG_TLSF)

@@ -197,25 +197,32 @@ def trace_files(folder: Path) -> list[str]:
     return files or sys.exit(f"{folder} holds no *.rep or *.rep.gz file")
 
 
-def region_rows(track: Track, folder: Path) -> list[list[str]]:
+def race_rows(track: Track, program: str, folder: Path) -> list[list[str]]:
     speeds: dict[str, list[float]] = {}
     utilizations: dict[str, list[float]] = {}
     for file in trace_files(folder):
-        for line in output_of([f"{track.build}/bench/bench_region", file]).splitlines():
-            name, operations, seconds, utilization = line.split()
+        for line in output_of([f"{track.build}/bench/bench_{program}", file]).splitlines():
+            name, operations, seconds, utilization = line.split("\t")
             speeds.setdefault(name, []).append(int(operations) / float(seconds) / 1e6)
             utilizations.setdefault(name, []).append(float(utilization))
     speed = {name: statistics.geometric_mean(speeds[name]) for name in speeds}
+    snug = next(iter(speed.values()))
     return [
         [
             folder.name,
             name,
             f"{statistics.mean(utilizations[name]):.1%}" if any(utilizations[name]) else "",
             number(speed[name]),
-            f"{speed['snug'] / speed[name]:.2f}",
+            f"{snug / speed[name]:.2f}",
         ]
         for name in speed
     ]
+
+
+def race_table(track: Track, options: Namespace, program: str, caption: str) -> str:
+    header = ["traces", "allocator", "utilization", "Mops/s", "the first's speed ÷ this"]
+    rows = (row for each in options.traces for row in race_rows(track, program, each))
+    return table(caption, header, rows)
 
 
 def region(track: Track, options: Namespace) -> str:
@@ -227,10 +234,21 @@ def region(track: Track, options: Namespace) -> str:
         "The mean utilization and the geometric mean of the speed, over each set's traces. snug has "
         "the alignment of the traces' rules, and TLSF its own 8 bytes."
     )
-    header = ["traces", "allocator", "utilization", "Mops/s", "snug's speed ÷ this"]
-    return table(
-        caption, header, (row for each in options.traces for row in region_rows(track, each))
+    return race_table(track, options, "region", caption)
+
+
+def arenas(track: Track, options: Namespace) -> str:
+    """Created heaps against mimalloc's, and attached heaps against Boost.Interprocess"""
+    created = (
+        "A heap is made, replays a trace, and is dropped. Utilization is the peak payload over the "
+        "most that RSS rose."
     )
+    shared = (
+        "In shared memory, under one robust mutex. Utilization is the peak payload over the "
+        "smallest buffer in which the trace completes."
+    )
+    text = race_table(track, options, "created", created)
+    return text + race_table(track, options, "shared", shared)
 
 
 def strategies(track: Track, options: Namespace) -> str:
@@ -256,7 +274,7 @@ def strategies(track: Track, options: Namespace) -> str:
 SECTIONS: dict[str, Callable[[Track, Namespace], str]] = {
     section.__name__.replace("_", "-"): section
     for section in [machine, programs, tools, redis, patterns, threads, start_up, calls, latency]
-    + [scaling, shifting, redis_cache, ordinary, invented, region, strategies]
+    + [scaling, shifting, redis_cache, ordinary, invented, region, arenas, strategies]
 }
 
 

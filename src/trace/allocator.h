@@ -65,4 +65,19 @@ ALLOCATOR_INLINE void allocator_run(const allocator *self, void *heap, const tra
   }
 }
 
+/* Makes a heap, and says if it serves every request of the trace. `blocks` has room for the slots.
+ */
+static inline bool allocator_completes(const allocator *self, const trace *source, void **blocks) {
+  void *heap = self->start(self->settings);
+  memset(blocks, 0, source->slot_count * sizeof *blocks);
+  for (size_t i = 0; heap && i < source->op_count; i++) {
+    trace_op op = source->ops[i];
+    void **slot = &blocks[op.slot];
+    *slot = allocator_call(self, heap, op, slot);
+    if (!*slot && op.slot && op.kind != TRACE_FREE && (op.size || op.kind != TRACE_REALLOC))
+      return false;
+  }
+  return heap != NULL;
+}
+
 #endif

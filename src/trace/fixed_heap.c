@@ -45,16 +45,7 @@ static bool completes(void *context, uint64_t size) {
   fixed_heap *self = context;
   self->size = size;
   mem_reset_brk();
-  void *heap = start_fixed(self);
-  memset(self->blocks, 0, self->source->slot_count * sizeof *self->blocks);
-  for (size_t i = 0; heap && i < self->source->op_count; i++) {
-    trace_op op = self->source->ops[i];
-    void **slot = &self->blocks[op.slot];
-    *slot = allocator_call(&self->subject, heap, op, slot);
-    if (!*slot && op.slot && op.kind != TRACE_FREE && (op.size || op.kind != TRACE_REALLOC))
-      return false;
-  }
-  return heap != NULL;
+  return allocator_completes(&self->subject, self->source, self->blocks);
 }
 
 /* Replays at `size` with every check. */
