@@ -76,6 +76,22 @@ TEST(faults_in_the_control_block) {
   assert_fault("of its sizes", block[3]);
 }
 
+TEST(faults_in_the_default_strategys_state) {
+  build(NULL, 0);
+  full_of(segment)->bins.heads += 4;
+  assert_fault("the table has the shape", 0);
+  build(NULL, 0);
+  full_of(segment)->mapped = GRANULE;
+  assert_fault("its reach is on record", 0);
+
+  build(NULL, 0);
+  for (size_t i = 0; i < 200; i++)
+    snug_heap_malloc(rig.heap, 16);
+  uint32_t zeros = (uint32_t)segment_offset(segment, snug_heap_calloc(rig.heap, 1, 1000));
+  *slab_table(segment) = (struct slab_table){slab_table(segment)->slabs, zeros, 100};
+  assert_fault("the next map repeats", zeros);
+}
+
 TEST(a_fault_in_a_later_region) {
   build(NULL, 0);
   rig.limit = 0;
@@ -162,10 +178,9 @@ TEST(faults_among_buddies) {
 /* The default strategy's tables and slabs are damaged a byte at a time, wherever they are. */
 
 static const char *const default_invariants[] = {
-    "the bitmap",         "a free list's links", "the next map repeats", "leads to a descriptor",
-    "descriptor fits",    "has a used slot",     "over a slab leads",    "a list of slabs",
-    "a class lists only", "on its class's list", "the counts of blocks", "only over slabs",
-    "the next map is",
+    "the bitmap",          "a free list's links",  "leads to a descriptor", "descriptor fits",
+    "has a used slot",     "over a slab leads",    "a list of slabs",       "a class lists only",
+    "on its class's list", "the counts of blocks", "only over slabs",       "the next map is",
 };
 
 enum { DEFAULT_INVARIANTS = sizeof default_invariants / sizeof *default_invariants };
@@ -227,6 +242,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(faults_in_the_tags),
       cmocka_unit_test(faults_in_the_control_block),
+      cmocka_unit_test(faults_in_the_default_strategys_state),
       cmocka_unit_test(a_fault_in_a_later_region),
       cmocka_unit_test(faults_in_a_list),
       cmocka_unit_test(a_rover_inside_a_block),

@@ -15,6 +15,8 @@ static struct {
 
   struct shadow live[MAX_LIVE];
   size_t count, used, peak, failures;
+  unsigned char *region; /* the last that was added, until it is removed */
+  size_t region_size;
   unsigned misuses;
   unsigned char fills;
   const char *broken;
@@ -95,7 +97,8 @@ static void verify(void) {
              stats.overhead == totals.overhead &&
              stats.size == stats.used + stats.free + stats.overhead,
          "the statistics agree with the walk");
-  expect(stats.size <= rig.given, "the heap has no more than it was given");
+  expect(stats.size <= rig.given + rig.config.limit || (rig.is_created && !rig.config.limit),
+         "the heap has no more than it was given");
   expect(stats.peak >= model.peak && stats.peak >= stats.used, "the peak never falls");
   expect(stats.peak == model.peak || stats.peak <= model.used + stats.used,
          "the peak rises only with the used bytes, counting a moved block twice at most");
@@ -119,7 +122,7 @@ static bool adopt(struct shadow *shadow, void *pointer, size_t size, size_t alig
   *shadow = (struct shadow){pointer, snug_heap_usable_size(rig.heap, pointer), ++model.fills};
   expect((uintptr_t)pointer % own == 0 && (uintptr_t)pointer % alignment == 0, "it is aligned");
   expect(shadow->usable >= size, "a block is as large as was asked");
-  expect(rig_gave(pointer, shadow->usable), "a block is inside the heap");
+  expect(rig.is_created || rig_gave(pointer, shadow->usable), "a block is inside the heap");
   if (!model.broken)
     __builtin_memset(pointer, shadow->fill, shadow->usable);
   return true;
@@ -134,7 +137,7 @@ static void malloc_of(size_t size) {
   void *pointer = snug_heap_malloc(rig.heap, size);
   bool fits = largest && size <= largest;
   expect(pointer || !fits, "a request up to the largest succeeds");
-  expect(!pointer || fits || rig.config.grow, "a request over the largest fails");
+  expect(!pointer || fits || rig.config.grow || rig.is_created, "a request over the largest fails");
   adopt_new(pointer, size, 1);
 }
 
@@ -225,7 +228,26 @@ static void call_with_misaligned(void) {
 
 static void call_trim(void) {
   size_t given = rig.given, returned = snug_heap_trim(rig.heap, choose(2) ? 0 : choose_size());
-  expect(given - returned == rig.given, "trim says how much went back");
+  expect(given - returned == rig.given || rig.is_created, "trim says how much went back");
+}
+
+static void call_add_region(void) {
+  size_t size = choose_size() * 4;
+  unsigned char *region = rig_region(size);
+  if (snug_heap_add_region(rig.heap, region, size))
+    model.region = region, model.region_size = size;
+}
+
+static void call_remove_region(void) {
+  bool is_empty = true;
+  for (size_t i = 0; i < model.count; i++)
+    is_empty &= (uintptr_t)model.live[i].pointer - (uintptr_t)model.region >= model.region_size;
+  expect(snug_heap_remove_region(rig.heap, model.region, model.region_size) == is_empty,
+         "a region can be removed if it is empty, and only then");
+  if (is_empty) {
+    __builtin_memset(model.region, 0xff, model.region_size);
+    model.region = NULL;
+  }
 }
 
 static void call_rarely(void) {
@@ -233,8 +255,9 @@ static void call_rarely(void) {
     snug_heap_reset(rig.heap);
     model.count = model.peak = model.failures = 0;
   } else if (choose(8) == 0) {
-    size_t size = choose_size() * 4;
-    snug_heap_add_region(rig.heap, rig_region(size), size);
+    call_add_region();
+  } else if (model.region && choose(2) == 0) {
+    call_remove_region();
   } else if (choose(4) == 0) {
     snug_heap_reset_peak(rig.heap);
     snug_heap_stats stats = snug_heap_get_stats(rig.heap);
@@ -262,6 +285,7 @@ static const char *run(const uint8_t *choices, uint32_t seed, size_t count) {
   model.left = count;
   model.count = model.peak = model.failures = model.misuses = 0;
   model.broken = NULL;
+  model.region = NULL;
   for (verify(); model.left && !model.broken; verify()) {
     const struct call *call = calls;
     for (unsigned lot = choose(WEIGHTS); lot >= call->weight; call++)
@@ -271,6 +295,8 @@ static const char *run(const uint8_t *choices, uint32_t seed, size_t count) {
   }
   for (; model.count && !model.broken; verify())
     snug_heap_free(rig.heap, forget(model.live));
+  if (model.region)
+    call_remove_region();
   size_t overhead = snug_heap_get_stats(rig.heap).overhead;
   snug_heap_reset(rig.heap);
   expect(snug_heap_get_stats(rig.heap).overhead == overhead, "an empty heap keeps no tables");

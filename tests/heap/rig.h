@@ -35,8 +35,9 @@ extern struct rig {
   snug_heap *heap;
   snug_heap_config config;
   enum rig_source source;
-  size_t skew;  /* where its memory starts, past a multiple of 64 KiB */
-  size_t limit; /* how much the source may give; a test may change it */
+  bool is_created; /* a test has put a heap of <snug/os.h> here, which finds its own memory */
+  size_t skew;     /* where its memory starts, past a multiple of 64 KiB */
+  size_t limit;    /* how much the source may give; a test may change it */
 
   /* What the heap was given, as offsets into the rig's memory. */
   struct rig_span {

@@ -372,6 +372,35 @@ TEST(a_heap_can_exceed_4_gib) {
 }
 #endif
 
+TEST(only_a_whole_and_empty_region_that_was_added_can_be_removed) {
+  enum { BYTES = 8192 };
+  snug_heap *heap = rig_open(base, RIG_BUFFER, BYTES, 0);
+  char *region = rig_region(BYTES);
+  assert_false(snug_heap_remove_region(heap, heap, BYTES));
+  assert_false(snug_heap_remove_region(heap, region, BYTES));
+  assert_non_null(snug_heap_malloc(heap, snug_heap_largest_request(heap)));
+  size_t size = snug_heap_largest_request(heap) + 1;
+  assert_true(snug_heap_add_region(heap, region, BYTES));
+  void *block = snug_heap_malloc(heap, size);
+  assert_false(snug_heap_remove_region(heap, region, BYTES));
+  snug_heap_free(heap, block);
+  assert_false(snug_heap_remove_region(heap, region, BYTES - 1));
+  assert_false(snug_heap_remove_region(heap, region + 64, BYTES));
+  assert_true(snug_heap_remove_region(heap, region, BYTES));
+  assert_false(snug_heap_remove_region(heap, region, BYTES));
+
+  memset(region, 0xff, BYTES);
+  assert_null(snug_heap_malloc(heap, size));
+  snug_heap_stats stats = snug_heap_get_stats(heap);
+  assert_true(stats.size == BYTES && stats.allocations == 2 && stats.frees == 1);
+  assert_sound();
+}
+
+TEST(a_limit_is_refused_since_a_region_heap_would_not_keep_it) {
+  assert_null(rig_open((snug_heap_config){.limit = 4096}, RIG_BUFFER, 8192, 0));
+  assert_null(rig_open((snug_heap_config){.limit = 4096}, RIG_ADJACENT, 8192, 0));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
     cmocka_unit_test(sizes_near_the_maximum_give_null),
@@ -389,6 +418,8 @@ int main(void) {
     cmocka_unit_test(every_kind_of_source_is_put_to_use),
     cmocka_unit_test(a_buffer_is_used_before_its_source_and_never_extended),
     cmocka_unit_test(added_regions_serve_the_one_heap),
+    cmocka_unit_test(only_a_whole_and_empty_region_that_was_added_can_be_removed),
+    cmocka_unit_test(a_limit_is_refused_since_a_region_heap_would_not_keep_it),
     cmocka_unit_test(trim_returns_the_top_but_for_what_is_kept),
     cmocka_unit_test(reset_frees_every_block_and_keeps_the_memory),
     cmocka_unit_test(the_peak_is_the_most_that_was_used),
