@@ -9,6 +9,11 @@ endfunction()
 
 snug_example(static_buffer "reading 1000: .*\n0 bytes used at the end")
 
+if(has_os_heap)
+  find_package(Threads REQUIRED)
+  snug_example(shared_queue "last: message 10000\n1 block left" Threads::Threads)
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_search_module(LUA IMPORTED_TARGET lua5.4 lua-5.4 lua)
 if(LUA_FOUND)

@@ -21,7 +21,7 @@ NR == 1 {
   begin_page(comment_text($0))
   print ".SH SYNOPSIS"
   print_verbatim("#include <snug/" substr(name, length("snug_") + 1) ".h>\n")
-  print ".PP\nLink with\n.BR \\-l" (name == "snug_heap" ? "snug" : "snugmalloc") " ."
+  print ".PP\nLink with\n.BR \\-l" (name == "snug_malloc" ? "snugmalloc" : "snug") " ."
   print ".SH DESCRIPTION"
 }
 

@@ -13,6 +13,9 @@
 #else
 #include <snug/heap.h>
 #endif
+#if __has_include(<snug/os.h>)
+#include <snug/os.h>
+#endif
 
 #include <cstdint>
 #include <cstdlib>
@@ -23,7 +26,7 @@ namespace snug {
 
 /* Throws std::bad_alloc when the heap is full. It is for one thread at a time
  * unless the heap has lock hooks, and is equal only to itself. */
-class heap_resource final : public std::pmr::memory_resource {
+class heap_resource : public std::pmr::memory_resource {
 public:
   /* Makes a heap as snug_heap_init does, and throws where that gives NULL. */
   heap_resource(void *buffer, std::size_t size, const snug_heap_config *config = nullptr)
@@ -54,7 +57,7 @@ private:
 #endif
   }
 
-  void *do_allocate(std::size_t bytes, std::size_t alignment) override {
+  void *do_allocate(std::size_t bytes, std::size_t alignment) final {
     if (alignment <= usual_alignment) {
       void *pointer = or_throw(snug_heap_malloc(heap_, bytes));
       if (!(reinterpret_cast<std::uintptr_t>(pointer) & (alignment - 1)))
@@ -64,16 +67,30 @@ private:
     return or_throw(snug_heap_aligned_alloc(heap_, alignment, bytes));
   }
 
-  void do_deallocate(void *pointer, std::size_t, std::size_t) override {
+  void do_deallocate(void *pointer, std::size_t, std::size_t) final {
     snug_heap_free(heap_, pointer);
   }
 
-  bool do_is_equal(const std::pmr::memory_resource &other) const noexcept override {
+  bool do_is_equal(const std::pmr::memory_resource &other) const noexcept final {
     return this == &other;
   }
 
   snug_heap *heap_;
 };
+
+#ifdef SNUG_OS_H
+/* A heap over the system's pages, which goes with the resource, whatever it still holds. */
+class owning_heap_resource final : public heap_resource {
+public:
+  /* Makes a heap as snug_heap_create does, and throws where that gives NULL. */
+  explicit owning_heap_resource(const snug_heap_config *config = nullptr)
+      : heap_resource(snug_heap_create(config)) {}
+
+  ~owning_heap_resource() override {
+    snug_heap_destroy(heap());
+  }
+};
+#endif
 
 } // namespace snug
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <sys/mman.h>
 #include <vector>
 
 extern "C" {
@@ -66,6 +67,25 @@ TEST(a_heap_can_be_shared_with_c) {
   assert_false(resource.is_equal(*std::pmr::new_delete_resource()));
 }
 
+#ifdef HAS_OS_HEAP
+TEST(an_owning_resource_grows_to_its_limit_and_unmaps_what_it_holds) {
+  snug_heap_config config{};
+  config.limit = 100 << 20;
+  void *forgotten;
+  {
+    snug::owning_heap_resource resource(&config);
+    std::pmr::vector<int> numbers(1 << 20, 7, &resource);
+    forgotten = resource.allocate(50 << 20, 65536);
+    assert_true(throws_bad_alloc([&] { numbers.resize(15 << 20); }));
+    assert_int_equal(numbers.back(), 7);
+    assert_int_equal(msync(forgotten, 1, MS_ASYNC), 0);
+  }
+  assert_int_equal(msync(forgotten, 1, MS_ASYNC), -1);
+  config.limit = 1;
+  assert_true(throws_bad_alloc([&] { snug::owning_heap_resource resource(&config); }));
+}
+#endif
+
 int main() {
   const CMUnitTest tests[] = {
       cmocka_unit_test(nested_containers_live_in_the_buffer_and_give_it_all_back),
@@ -73,6 +93,9 @@ int main() {
       cmocka_unit_test(a_full_heap_throws_and_keeps_what_it_holds),
       cmocka_unit_test(a_buffer_too_small_for_a_heap_throws),
       cmocka_unit_test(a_heap_can_be_shared_with_c),
+#ifdef HAS_OS_HEAP
+      cmocka_unit_test(an_owning_resource_grows_to_its_limit_and_unmaps_what_it_holds),
+#endif
   };
   return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
