@@ -13,14 +13,20 @@ static inline uint32_t mask_for(const snug_heap_config *config) {
   return alignment_mask(config ? config->alignment : 0) | (policy_for(config)->least_alignment - 1);
 }
 
-static inline const struct policy *segment_policy(const struct segment *segment) {
+/* A configuration that names the segment's strategy. The stored one is read only where it has to
+ * be, since it may be another process's. */
+static SNUG_TINY const snug_heap_config *strategy_config(const struct segment *segment) {
   const snug_heap *heap = heap_of(segment);
-  return heap->settings & CLASSIC_STRATEGY ? heap->config->strategy->policy : &snug_default_policy;
+  return SNUG_HOSTED && !(heap->settings & CLASSIC_STRATEGY) ? NULL : heap->config;
+}
+
+static SNUG_TINY const struct policy *segment_policy(const struct segment *segment) {
+  return policy_for(strategy_config(segment));
 }
 
 static inline const snug_strategy *segment_strategy(const struct segment *segment) {
-  const snug_heap *heap = heap_of(segment);
-  return heap->settings & CLASSIC_STRATEGY ? heap->config->strategy : &snug_default_strategy;
+  const snug_heap_config *config = strategy_config(segment);
+  return config && config->strategy ? config->strategy : &snug_default_strategy;
 }
 
 #endif

@@ -50,7 +50,7 @@ static SNUG_HOT struct live find_live(const snug_heap *heap, const void *pointer
   return live;
 }
 
-static void *allocate_in(snug_heap *heap, size_t size, uint32_t alignment) {
+static SNUG_HOT void *allocate_in(snug_heap *heap, size_t size, uint32_t alignment) {
   const struct policy *policy = segment_policy(&heap->segment);
   uint32_t offset = policy->alloc(&heap->segment, size + RED_ZONE, alignment);
   if (!offset)
@@ -76,11 +76,11 @@ static SNUG_TINY bool suits_segments(size_t size) {
 }
 
 static SNUG_HOT bool is_possible(const snug_heap *heap, size_t size, size_t alignment) {
-  return size <= max_request(heap) && alignment - 1 < max_alignment &&
-         !(alignment & (alignment - 1));
+  return (size <= SNUG_HEAP_MAX_REQUEST || size <= max_request(heap)) &&
+         alignment - 1 < max_alignment && !(alignment & (alignment - 1));
 }
 
-static void *allocate(snug_heap *heap, size_t size, size_t alignment) {
+static SNUG_HOT void *allocate(snug_heap *heap, size_t size, size_t alignment) {
   snug_heap *first = heap_first(heap);
   uint32_t mask = first->segment.mask, extra = alignment - 1 > mask ? (uint32_t)alignment : 0;
   void *pointer = NULL;
@@ -93,10 +93,8 @@ static void *allocate(snug_heap *heap, size_t size, size_t alignment) {
     return pointer;
   if (heap_pager(heap) && size + extra >= DIRECT_BYTES)
     return heap_pager(heap)->alloc(heap, size, alignment);
-  size_t bytes = size + RED_ZONE + extra + mask + 3 * MIN_BLOCK;
-  const struct policy *policy = segment_policy(&first->segment);
   snug_heap *added =
-      heap->calls->source->new_segment(heap, policy->span ? policy->span(bytes) : bytes);
+      heap->calls->source->new_segment(heap, size + RED_ZONE + extra + mask + 3 * MIN_BLOCK);
   return added ? allocate_in(added, size, extra) : NULL;
 }
 
@@ -106,7 +104,7 @@ static SNUG_HOT void clear_past(struct live live, size_t kept) {
     memset(segment_at(live.owner, live.offset + kept), 0, live.usable - kept);
 }
 
-static void release(struct live live, void *pointer) {
+static SNUG_HOT void release(struct live live, void *pointer) {
   snug_heap *owner = heap_of(live.owner);
   if (is_direct(live)) {
     heap_pager(owner)->release(owner, pointer);
@@ -119,8 +117,8 @@ static void release(struct live live, void *pointer) {
 }
 
 /* Ends a call that asked for memory: counts it, tells the hooks, and unlocks. */
-static void *conclude(snug_heap *heap, void *pointer, void *previous, size_t size,
-                      size_t alignment) {
+static SNUG_HOT void *conclude(snug_heap *heap, void *pointer, void *previous, size_t size,
+                               size_t alignment) {
   const snug_heap_config *config = heap_config(heap);
   snug_heap *first = heap_first(heap);
   snug_event event = {pointer ? SNUG_EVENT_ALLOC : SNUG_EVENT_FAILURE, pointer, previous, size,
@@ -138,15 +136,19 @@ static void *conclude(snug_heap *heap, void *pointer, void *previous, size_t siz
   return pointer;
 }
 
-void *snug_heap_aligned_alloc(snug_heap *heap, size_t alignment, size_t size) {
+static SNUG_HOT void *request(snug_heap *heap, size_t alignment, size_t size) {
   if (!heap_enter(heap))
     return NULL;
   void *pointer = is_possible(heap, size, alignment) ? allocate(heap, size, alignment) : NULL;
   return conclude(heap, pointer, NULL, size, alignment);
 }
 
+void *snug_heap_aligned_alloc(snug_heap *heap, size_t alignment, size_t size) {
+  return request(heap, alignment, size);
+}
+
 void *snug_general_malloc(snug_heap *heap, size_t size) {
-  return snug_heap_aligned_alloc(heap, 1, size);
+  return request(heap, 1, size);
 }
 
 void snug_general_free(snug_heap *heap, void *pointer) {

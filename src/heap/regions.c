@@ -44,7 +44,7 @@ static snug_heap *segments_make(const snug_heap_config *config, const struct hea
   memory += padding;
   size -= padding;
 
-  const snug_heap_config *chosen = config ? config : &snug_no_config;
+  unsigned settings = config ? config->settings | (config->strategy ? CLASSIC_STRATEGY : 0) : 0;
   snug_heap *first = rest, *last = NULL;
   for (uint32_t end;; memory += end, size -= end) {
     end = size < max_segment ? (uint32_t)size : max_segment;
@@ -54,7 +54,7 @@ static snug_heap *segments_make(const snug_heap_config *config, const struct hea
       return first;
     heap_set_next(heap, rest);
     heap->growth = grows ? GROWTH_OPEN : GROWTH_NONE;
-    heap->settings = (uint8_t)(chosen->settings | (chosen->strategy ? CLASSIC_STRATEGY : 0));
+    heap->settings = (uint8_t)settings;
     segment_start(&heap->segment);
     if (last)
       heap_set_next(last, heap);

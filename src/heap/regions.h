@@ -12,6 +12,12 @@ uint32_t snug_region_first_block(const snug_heap_config *config, uint32_t fixed_
 /* Enough memory for a segment that holds `bytes` of blocks, however it is aligned. */
 size_t snug_region_bytes(const snug_heap_config *config, size_t bytes, bool grows);
 
+/* The same for a further segment, which must serve one block of `bytes`. */
+static inline size_t region_bytes_for(const snug_heap_config *config, size_t bytes, bool grows) {
+  const struct policy *policy = policy_for(config);
+  return snug_region_bytes(config, policy->span ? policy->span(bytes) : bytes, grows);
+}
+
 /* Makes a heap of the memory, or returns NULL. */
 snug_heap *snug_region_start(const snug_heap_config *config, const struct heap_calls *calls,
                              void *memory, size_t size, bool grows);

@@ -27,7 +27,7 @@ static snug_heap *source_new_segment(snug_heap *heap, size_t bytes) {
     grows &= each->growth != GROWTH_SCATTERED;
     ample += each->segment.end / 2;
   }
-  size_t least = snug_region_bytes(config, bytes, grows);
+  size_t least = region_bytes_for(config, bytes, grows);
   if (least > max_segment)
     return NULL;
   for (size_t size = grows ? 0 : ample < max_segment ? ample : max_segment;; size /= 2) {

@@ -63,7 +63,7 @@ struct snug_strategy {
   const char *(*check)(const struct segment *segment, struct audit *audit);
 };
 
-static inline bool strategy_has(const struct segment *segment, enum snug_setting setting) {
+static SNUG_TINY bool strategy_has(const struct segment *segment, enum snug_setting setting) {
   return heap_of(segment)->settings & (unsigned)setting;
 }
 

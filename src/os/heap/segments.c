@@ -48,7 +48,7 @@ bool snug_segment_extend(snug_heap *heap, uint32_t missing) {
 
 snug_heap *snug_segment_add(snug_heap *first, size_t bytes) {
   struct created *created = created_of(first);
-  size_t least = round_up(snug_region_bytes(first->config, bytes, true), os_page), size = 0;
+  size_t least = round_up(region_bytes_for(first->config, bytes, true), os_page), size = 0;
   size_t most = at_most(created->room, max_segment);
   if (least > most)
     return NULL;
