@@ -89,7 +89,7 @@ static size_t peak_rise(const trace *source, const allocator *subject) {
   g_autofree void **blocks = g_new(void *, source->slot_count);
   explicit_bzero(blocks, source->slot_count * sizeof *blocks);
   subject->malloc(subject->start(subject->settings), 1);
-  size_t before = resident_bytes(), peak = before + 1;
+  size_t before = resident_bytes(), peak = before;
   void *heap = subject->start(subject->settings);
   for (size_t at = 0; at < source->op_count; at++) {
     trace_op op = source->ops[at];
@@ -102,7 +102,7 @@ static size_t peak_rise(const trace *source, const allocator *subject) {
       peak = MAX(peak, now);
     }
   }
-  return peak - before;
+  return peak - before + (size_t)getpagesize(); /* the small heap's page is used again */
 }
 
 /* Each allocator gets a process in which it has no pages yet. */

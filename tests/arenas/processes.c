@@ -247,8 +247,9 @@ static void die_at_every_store(bool attaches, uint32_t seed, size_t calls_before
                          attaches ? SNUG_REFUSED_INTERRUPTED : SNUG_REFUSED_DAMAGED);
       snug_heap_detach(heap);
     }
-    assert_true(WSTOPSIG(status) == SIGSTOP || WSTOPSIG(status) == SIGTRAP);
-    assert_int_equal(ptrace(PTRACE_SINGLESTEP, child, NULL, NULL), 0);
+    /* Any other signal is passed on: a fault ends the writer, and a shell's SIGCONT does not. */
+    long signal = WSTOPSIG(status) == SIGSTOP || WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+    assert_int_equal(ptrace(PTRACE_SINGLESTEP, child, NULL, (void *)signal), 0);
   }
   assert_int_equal(status, 0);
   assert_true(accepted > 0 && refused > 0);
