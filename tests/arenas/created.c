@@ -222,6 +222,18 @@ TEST(a_block_over_4_gib_is_untouched_counted_and_unmapped_when_freed) {
   finish(heap);
 }
 
+TEST(a_block_is_direct_from_32_mib_on_however_little_the_top_lacks) {
+  for (size_t size = 32 * MIB - 32; size <= 32 * MIB + 32; size++) {
+    snug_heap *heap = create((snug_heap_config){0});
+    snug_heap_free(heap, snug_heap_malloc(heap, 20 * MIB));
+    char *block = snug_heap_malloc(heap, size);
+    assert_true(snug_heap_usable_size(heap, block) >= size);
+    snug_heap_free(heap, block);
+    assert_true(size < 32 * MIB || kernel.mapped < size);
+    finish(heap);
+  }
+}
+
 TEST(absurd_sizes_give_null) {
   snug_heap *heap = create((snug_heap_config){0});
   char *small = snug_heap_malloc(heap, 100), *large = snug_heap_malloc(heap, 64 * MIB);
@@ -385,6 +397,7 @@ int main(void) {
       CHECKED(a_heap_that_cannot_grow_in_place_takes_segments_and_trim_drops_them),
       CHECKED(a_heap_grows_past_4_gib),
       CHECKED(a_block_over_4_gib_is_untouched_counted_and_unmapped_when_freed),
+      CHECKED(a_block_is_direct_from_32_mib_on_however_little_the_top_lacks),
       CHECKED(absurd_sizes_give_null),
       CHECKED(realloc_takes_a_block_into_a_mapping_and_out_again_and_grows_it_uncopied),
       CHECKED(large_blocks_have_any_alignment_and_go_with_a_reset),

@@ -30,7 +30,8 @@ bool snug_segment_extend(snug_heap *heap, uint32_t missing) {
   struct segment *segment = &heap->segment;
   size_t least = round_up(missing, os_page);
   size_t most = at_most(created->room, max_segment - segment->end);
-  if (missing >= DIRECT_BYTES || least > most)
+  /* A large request is left to fail here, and then gets a direct block. */
+  if ((size_t)missing + (segment->end - segment->top) > DIRECT_BYTES || least > most)
     return false;
   char *end = segment_at(segment, segment->end);
   size_t step = step_for(segment->end, least, most);
