@@ -283,8 +283,8 @@ typedef enum snug_refusal {
   SNUG_REFUSED_ADDRESS,     /* the heap's blocks would be misaligned here */
   SNUG_REFUSED_REGIONS,     /* the heap has a region outside the buffer */
   SNUG_REFUSED_CONFIG,      /* the configuration is invalid, or contradicts the heap */
-  SNUG_REFUSED_INTERRUPTED, /* a process died inside a call, and left the heap inconsistent */
-  SNUG_REFUSED_DAMAGED      /* the heap is inconsistent for another reason */
+  SNUG_REFUSED_INTERRUPTED, /* a process died while it was changing the heap */
+  SNUG_REFUSED_DAMAGED      /* the heap's records disagree */
 } snug_refusal;
 
 /* Opens the heap that snug_heap_init made in this buffer, in any process and at
@@ -297,10 +297,11 @@ typedef enum snug_refusal {
  * Returns NULL, with the buffer unchanged, if snug_heap_refusal gives a reason
  * or malloc fails. It checks the whole heap under the lock: linear in the blocks.
  *
- * Once a heap has been attached, a call that follows one that never ended checks
- * it again. If it is consistent, the call goes on. If not, the heap is broken
- * until snug_heap_reset: each call that would read or change its blocks reports
- * SNUG_CORRUPT_HEAP with a NULL pointer, and attach refuses it.
+ * Once a heap has been attached, each call notices if the one before never ended.
+ * If that was not changing the heap's tags and tables, the call goes on. If it
+ * was, the heap is broken until snug_heap_reset: each call that would read or
+ * change its blocks reports SNUG_CORRUPT_HEAP with a NULL pointer, and attach
+ * refuses it.
  *
  * This call and the next eight are in the full build for Unix, macOS and Windows. */
 snug_heap *snug_heap_attach(void *buffer, size_t size, const snug_heap_config *config);

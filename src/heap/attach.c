@@ -1,4 +1,5 @@
 /* Opening a heap that is already in a buffer, and what its users share through its stamp. */
+#include "check.h"
 #include "entry.h"
 #include "regions.h"
 
@@ -85,15 +86,14 @@ static snug_refusal examine(const snug_heap *first, size_t size, const snug_heap
     return refusal;
   if (!config_agrees(config, &stored))
     return SNUG_REFUSED_CONFIG;
-  if (first->sharing == SHARING_BROKEN || snug_check_segments(first, 0).invariant)
-    return first->sharing >= SHARING_BUSY ? SNUG_REFUSED_INTERRUPTED : SNUG_REFUSED_DAMAGED;
+  if (snug_check_segments(first, 0).invariant)
+    return first->sharing >= SHARING_CHANGING ? SNUG_REFUSED_INTERRUPTED : SNUG_REFUSED_DAMAGED;
   return SNUG_NOT_REFUSED;
 }
 
 /* Makes a consistent heap ready for several processes, and the handle ready for it. */
 static void share(struct handle *handle, snug_heap *first) {
-  if (first->sharing == SHARING_BUSY)
-    heap_note_interruption(first, true);
+  heap_settle(first);
   /* The fast paths mark nothing. Threads read this without the lock, but only if it is false. */
   if (*(const uint8_t *)&first->fast)
     first->fast = false;
@@ -161,7 +161,7 @@ const char *snug_refusal_text(snug_refusal refusal) {
   case SNUG_REFUSED_CONFIG:
     return "the configuration is invalid, or contradicts the heap";
   case SNUG_REFUSED_INTERRUPTED:
-    return "a process died inside a call, and left the heap inconsistent";
+    return "a process died while it was changing the heap";
   case SNUG_REFUSED_DAMAGED:
     return "the heap is damaged";
   }

@@ -65,6 +65,8 @@ static const char *check_segment(const struct segment *segment, size_t used, str
 
 snug_heap_fault snug_check_segments(const snug_heap *first, size_t direct_bytes) {
   snug_heap_fault fault = {NULL, NULL};
+  if (SNUG_HOSTED && first->sharing >= SHARING_CHANGING)
+    return (snug_heap_fault){"no process has died while it was changing the heap", first};
   for (const snug_heap *each = first; each && !fault.invariant; each = heap_next(each)) {
     struct audit audit = {0, 0, 0, 0};
     size_t used = each->used - (each == first ? direct_bytes : 0);

@@ -43,11 +43,12 @@ enum growth {
 
 /* These values are stored data: see stamp.h. */
 enum sharing {
-  SHARING_NONE,    /* the heap has no stamp, and cannot be attached */
-  SHARING_PRIVATE, /* it has never been attached */
-  SHARING_IDLE,    /* it has been, and no call is under way */
-  SHARING_BUSY,    /* a call has begun and has not ended */
-  SHARING_BROKEN   /* such a call left the heap inconsistent */
+  SHARING_NONE,     /* the heap has no stamp, and cannot be attached */
+  SHARING_PRIVATE,  /* it has never been attached */
+  SHARING_IDLE,     /* it has been, and no call is under way */
+  SHARING_BUSY,     /* a call has begun and has not ended */
+  SHARING_CHANGING, /* that call is changing the tags and tables */
+  SHARING_BROKEN    /* a call never ended its change */
 };
 
 /* Among a segment's settings: its configuration names a strategy. */

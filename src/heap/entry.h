@@ -1,11 +1,12 @@
 /* The start and the end of a call that relies on a heap's blocks.
  *
- * In a heap that has been attached, such a call marks it busy while it runs. Whoever gets the lock
- * and finds that mark knows that a call never ended, and trusts nothing before a full check. */
+ * In a heap that has been attached, such a call marks it as busy while it runs, and as changing
+ * while the strategy runs. Whoever gets the lock and finds either mark knows that a call never
+ * ended. The checker cannot take the place of the second mark: half a change can expose bytes of
+ * a payload as a tag, and those may describe a sound heap that lacks one of the live blocks. */
 #ifndef SNUG_ENTRY_H
 #define SNUG_ENTRY_H
 
-#include "check.h"
 #include "stamp.h"
 
 static SNUG_HOT void heap_mark(snug_heap *first, enum sharing sharing) {
@@ -14,16 +15,17 @@ static SNUG_HOT void heap_mark(snug_heap *first, enum sharing sharing) {
   order_stores();
 }
 
-/* Counts a call that never ended, and marks what it has left. */
-static inline void heap_note_interruption(snug_heap *first, bool is_consistent) {
-  stamp_of(first)->interruptions++;
-  heap_mark(first, is_consistent ? SHARING_IDLE : SHARING_BROKEN);
+static SNUG_HOT void heap_mark_if_shared(const snug_heap *heap, enum sharing sharing) {
+  if (heap_is_shared(heap_first(heap)))
+    heap_mark(heap_first(heap), sharing);
 }
 
-/* Looks for such a call, with the lock held. */
+/* With the lock held, looks for a call that never ended, counts it, and marks what it has left. */
 static inline void heap_settle(snug_heap *first) {
-  if (SNUG_HOSTED && first->sharing == SHARING_BUSY)
-    heap_note_interruption(first, !snug_check_segments(first, 0).invariant);
+  if (SNUG_HOSTED && (first->sharing == SHARING_BUSY || first->sharing == SHARING_CHANGING)) {
+    stamp_of(first)->interruptions++;
+    heap_mark(first, first->sharing == SHARING_BUSY ? SHARING_IDLE : SHARING_BROKEN);
+  }
 }
 
 /* For a shared heap that is not idle. If it is broken, reports that and releases the lock. */
@@ -49,8 +51,7 @@ static SNUG_HOT bool heap_enter(const snug_heap *heap) {
 }
 
 static SNUG_HOT void heap_leave(const snug_heap *heap) {
-  if (heap_is_shared(heap_first(heap)))
-    heap_mark(heap_first(heap), SHARING_IDLE);
+  heap_mark_if_shared(heap, SHARING_IDLE);
   heap_unlock(heap);
 }
 

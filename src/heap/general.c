@@ -12,8 +12,7 @@ const snug_heap_config snug_no_config = {0};
 const struct heap_calls snug_general_calls = {
     .alloc = snug_general_malloc, .release = snug_general_free, .resize = snug_general_realloc};
 
-/* A block that the caller holds. A direct one has the first segment for its owner, and no offset.
- */
+/* A block that the caller holds. A direct one is owned by the first segment, and has no offset. */
 struct live {
   struct segment *owner; /* NULL after misuse */
   uint32_t offset;
@@ -84,11 +83,13 @@ static SNUG_HOT void *allocate(snug_heap *heap, size_t size, size_t alignment) {
   snug_heap *first = heap_first(heap);
   uint32_t mask = first->segment.mask, extra = alignment - 1 > mask ? (uint32_t)alignment : 0;
   void *pointer = NULL;
+  heap_mark_if_shared(heap, SHARING_CHANGING);
   /* The segment that grows goes last, so that the others fill first. */
   for (int grows = 0; grows < 2 && suits_segments(size); grows++)
     for (snug_heap *each = first; each && !pointer; each = heap_next(each))
       if ((each->growth == GROWTH_OPEN) == grows)
         pointer = allocate_in(each, size, extra);
+  heap_mark_if_shared(heap, SHARING_BUSY);
   if (pointer || !heap->calls->source)
     return pointer;
   if (heap_pager(heap) && size + extra >= DIRECT_BYTES)
@@ -104,7 +105,7 @@ static SNUG_HOT void clear_past(struct live live, size_t kept) {
     memset(segment_at(live.owner, live.offset + kept), 0, live.usable - kept);
 }
 
-static SNUG_HOT void release(struct live live, void *pointer) {
+static SNUG_HOT void release(const snug_heap *heap, struct live live, void *pointer) {
   snug_heap *owner = heap_of(live.owner);
   if (is_direct(live)) {
     heap_pager(owner)->release(owner, pointer);
@@ -113,7 +114,9 @@ static SNUG_HOT void release(struct live live, void *pointer) {
   clear_past(live, 0);
   if (is_annotated(owner))
     annotate_freed(live.owner, pointer, live.usable);
+  heap_mark_if_shared(heap, SHARING_CHANGING);
   segment_policy(live.owner)->release(live.owner, live.offset);
+  heap_mark_if_shared(heap, SHARING_BUSY);
 }
 
 /* Ends a call that asked for memory: counts it, tells the hooks, and unlocks. */
@@ -160,7 +163,7 @@ void snug_general_free(snug_heap *heap, void *pointer) {
     snug_event event = {SNUG_EVENT_FREE, NULL, pointer, 0, 1};
     if (config->on_free)
       config->on_free(config->context, &event);
-    release(live, pointer);
+    release(heap, live, pointer);
   }
   heap_leave(heap);
 }
@@ -176,7 +179,8 @@ static SNUG_HOT void *resize_direct(struct live live, void *pointer, size_t size
 }
 
 /* Resizes a block without taking a new one, or returns NULL. */
-static void *resize(struct live live, void *pointer, size_t size, size_t alignment) {
+static void *resize(const snug_heap *heap, struct live live, void *pointer, size_t size,
+                    size_t alignment) {
   if (is_direct(live))
     return size < DIRECT_BYTES ? NULL : resize_direct(live, pointer, size, alignment);
   /* Under annotations a block always moves, which exposes stale pointers to it. */
@@ -186,17 +190,19 @@ static void *resize(struct live live, void *pointer, size_t size, size_t alignme
   bool may_slide =
       alignment - 1 <= live.owner->mask && !strategy_has(live.owner, SNUG_CLEAR_ON_FREE);
   clear_past(live, size);
+  heap_mark_if_shared(heap, SHARING_CHANGING);
   uint32_t offset = segment_policy(live.owner)->resize(live.owner, live.offset, size, may_slide);
+  heap_mark_if_shared(heap, SHARING_BUSY);
   return offset ? segment_at(live.owner, offset) : NULL;
 }
 
 static void *reallocate(snug_heap *heap, struct live live, void *pointer, size_t size,
                         size_t alignment) {
   bool may_stay = !((uintptr_t)pointer & (alignment - 1));
-  void *result = may_stay ? resize(live, pointer, size, alignment) : NULL;
+  void *result = may_stay ? resize(heap, live, pointer, size, alignment) : NULL;
   if (!result && (result = allocate(heap, size, alignment))) {
     memcpy(result, pointer, size < live.usable ? size : live.usable);
-    release(live, pointer);
+    release(heap, live, pointer);
   }
   /* A direct block that has become small belongs in a segment, but can do without. */
   if (!result && may_stay && is_direct(live) && size < DIRECT_BYTES)

@@ -192,8 +192,7 @@ void snug_heap_reset(snug_heap *heap) {
   heap_lock(heap);
   /* A reset relies on no block, so it may enter a heap that is broken. */
   heap_settle(first);
-  if (heap_is_shared(first))
-    heap_mark(first, SHARING_BUSY);
+  heap_mark_if_shared(heap, SHARING_CHANGING);
   while (heap_directs(heap))
     heap_pager(heap)->release(heap, heap_directs(heap)->payload);
   for (snug_heap *each = first; each; each = heap_next(each))

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -102,26 +101,28 @@ TEST(processes_use_one_heap_at_once_each_at_its_own_address) {
   assert_int_equal(snug_heap_interruptions(made), 0);
 }
 
-/* With a context, it first spoils the new block's tag, as a half-finished call might. */
 static void die(void *context, const snug_event *event) {
-  if (context)
-    ((uint32_t *)event->pointer)[-1] = 0;
+  (void)context, (void)event;
   raise(SIGKILL);
 }
 
-static void let_a_process_die_in_malloc(bool does_harm) {
+/* No hook runs inside a change, so this sets that mark as docs/arenas.md gives it. The processes
+ * in deaths.c do die there. */
+static void let_a_process_die_in_malloc(bool is_changing) {
   snug_heap_config config = locked;
   config.on_alloc = die;
-  config.context = does_harm ? &config : NULL;
   pid_t child;
   snug_heap *heap = fork_attached(&child, &config);
   if (heap)
     _exit(!snug_heap_malloc(heap, 1000));
   assert_int_equal(WTERMSIG(status_of(child)), SIGKILL);
+  enum { MARK_OFFSET = 35, CHANGING = 4 };
+  if (is_changing)
+    buffer[MARK_OFFSET] = CHANGING;
   reports = 0;
 }
 
-TEST(a_death_that_leaves_the_heap_consistent_is_counted_and_costs_one_block) {
+TEST(a_death_outside_a_change_is_counted_and_costs_one_block) {
   snug_heap *made = snug_heap_init(buffer, SIZE, &locked);
   let_a_process_die_in_malloc(false);
   snug_heap_free(made, snug_heap_malloc(made, 10));
@@ -153,7 +154,7 @@ static void assert_every_call_is_refused(snug_heap *heap, char *block) {
   assert_int_equal(reports, 8);
 }
 
-TEST(a_death_that_leaves_it_inconsistent_stops_every_user_until_a_reset) {
+TEST(a_death_inside_a_change_stops_every_user_until_a_reset) {
   static char before[SIZE];
   snug_heap *made = snug_heap_init(buffer, SIZE, &locked);
   snug_heap *heap = snug_heap_attach(buffer, SIZE, &locked);
@@ -190,16 +191,10 @@ static void assert_usable(snug_heap *heap) {
   assert_in_range(snug_heap_get_stats(heap).used, 0, 1300);
 }
 
-static snug_heap *make_with_ledger(const snug_heap_config *config, uint32_t seed, size_t calls) {
-  snug_heap *heap = snug_heap_init(buffer, SIZE, config);
-  snug_heap_set_root(heap, ledger_make(heap, seed));
-  ledger_churn(heap, snug_heap_root(heap), calls);
-  return heap;
-}
-
 TEST(a_survivor_of_a_killed_writer_goes_on_unharmed_or_is_told) {
   for (uint32_t seed = 0; seed < 100; seed++) {
-    snug_heap *made = make_with_ledger(&locked, seed, 0);
+    snug_heap *made = snug_heap_init(buffer, SIZE, &locked);
+    snug_heap_set_root(made, ledger_make(made, seed));
     common->rounds = reports = 0;
     pid_t child;
     for (snug_heap *heap = fork_attached(&child, &locked); heap; common->rounds++)
@@ -220,56 +215,12 @@ TEST(a_survivor_of_a_killed_writer_goes_on_unharmed_or_is_told) {
   }
 }
 
-/* Runs a writer one instruction at a time. A copy of the heap after each store is what a death at
- * that point would leave. */
-static void die_at_every_store(bool attaches, uint32_t seed, size_t calls_before) {
-  static _Alignas(16) char last[SIZE], copy[SIZE];
-  snug_heap *heap = make_with_ledger(NULL, seed, calls_before);
-  pid_t child = fork();
-  if (!child) {
-    heap = attaches ? snug_heap_attach(buffer, SIZE, NULL) : heap;
-    if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0)
-      ledger_churn(heap, snug_heap_root(heap), 60);
-    _exit(EXIT_SUCCESS);
-  }
-  int status = status_of(child);
-  if (!WIFSTOPPED(status))
-    skip();
-  size_t accepted = 0, refused = 0;
-  for (; WIFSTOPPED(status); status = status_of(child)) {
-    if (memcmp(last, buffer, SIZE) != 0) {
-      heap = snug_heap_attach(memcpy(copy, memcpy(last, buffer, SIZE), SIZE), SIZE, NULL);
-      ++*(heap ? &accepted : &refused);
-      if (heap)
-        assert_usable(heap);
-      else
-        assert_int_equal(snug_heap_refusal(copy, SIZE, NULL),
-                         attaches ? SNUG_REFUSED_INTERRUPTED : SNUG_REFUSED_DAMAGED);
-      snug_heap_detach(heap);
-    }
-    /* Any other signal is passed on: a fault ends the writer, and a shell's SIGCONT does not. */
-    long signal = WSTOPSIG(status) == SIGSTOP || WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
-    assert_int_equal(ptrace(PTRACE_SINGLESTEP, child, NULL, (void *)signal), 0);
-  }
-  assert_int_equal(status, 0);
-  assert_true(accepted > 0 && refused > 0);
-}
-
-TEST(a_death_at_any_instruction_leaves_a_heap_that_is_usable_or_refused) {
-  /* The first slab and its map are made in the first calls. */
-  die_at_every_store(true, 1, 0);
-  die_at_every_store(true, 2, 2000);
-  die_at_every_store(false, 3, 0);
-  die_at_every_store(false, 4, 2000);
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(processes_use_one_heap_at_once_each_at_its_own_address),
-      cmocka_unit_test(a_death_that_leaves_the_heap_consistent_is_counted_and_costs_one_block),
-      cmocka_unit_test(a_death_that_leaves_it_inconsistent_stops_every_user_until_a_reset),
+      cmocka_unit_test(a_death_outside_a_change_is_counted_and_costs_one_block),
+      cmocka_unit_test(a_death_inside_a_change_stops_every_user_until_a_reset),
       cmocka_unit_test(a_survivor_of_a_killed_writer_goes_on_unharmed_or_is_told),
-      cmocka_unit_test(a_death_at_any_instruction_leaves_a_heap_that_is_usable_or_refused),
   };
   return cmocka_run_group_tests(tests, open_file, NULL);
 }
