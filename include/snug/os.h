@@ -12,6 +12,7 @@
  * A request may be as large as the system allows. One of 32 MiB or more that
  * fits no hole gets a mapping of its own, which calloc leaves untouched, realloc
  * resizes without a copy, and free unmaps. Finding it is linear in such blocks.
+ * A smaller block that realloc grows in place stays where it is.
  *
  * snug_heap_trim gives back every whole free page, wherever it lies, but for
  * `keep` bytes at the top. It returns how many of those bytes were in memory,
