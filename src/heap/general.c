@@ -126,8 +126,8 @@ static SNUG_HOT void *conclude(snug_heap *heap, void *pointer, void *previous, s
   snug_heap *first = heap_first(heap);
   snug_event event = {pointer ? SNUG_EVENT_ALLOC : SNUG_EVENT_FAILURE, pointer, previous, size,
                       alignment};
-  size_t used = 0;
-  for (const snug_heap *each = first; each; each = heap_next(each))
+  size_t used = first->used;
+  for (const snug_heap *each = heap_next(first); each; each = heap_next(each))
     used += each->used;
   first->peak = used > first->peak ? used : first->peak;
   first->failures += !pointer;

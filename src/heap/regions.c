@@ -66,10 +66,11 @@ static snug_heap *segments_make(const snug_heap_config *config, const struct hea
 
 /* Whether the full build's fast paths can serve the heap. */
 static bool may_be_fast(const snug_heap *heap) {
+  if (SNUG_SMALL || RED_ZONE > 0)
+    return false;
   const snug_heap_config *config = heap_config(heap);
-  return !SNUG_SMALL && !heap->next && !config->lock && !config->on_alloc && !config->on_free &&
-         !config->on_failure && !(heap->settings & (CLASSIC_STRATEGY | SNUG_CLEAR_ON_FREE)) &&
-         !RED_ZONE;
+  return !heap->next && !config->lock && !config->on_alloc && !config->on_free &&
+         !config->on_failure && !(heap->settings & (CLASSIC_STRATEGY | SNUG_CLEAR_ON_FREE));
 }
 
 snug_heap *snug_region_start(const snug_heap_config *config, const struct heap_calls *calls,

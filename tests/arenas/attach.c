@@ -245,7 +245,7 @@ TEST(a_heap_of_several_segments_can_be_attached) {
   char *last = NULL;
   for (int each = 0; each < 5; each++)
     assert_non_null(last = snug_heap_malloc(made, part));
-  assert_true(snug_heap_set_root(made, strcpy(last + 1, "beyond")));
+  assert_true(snug_heap_set_root(made, memcpy(last + 1, "beyond", 7)));
   assert_true(snug_heap_offset(made, last) > max_segment);
   assert_int_equal(snug_heap_refusal(there, (size_t)max_segment + PAGE, NULL),
                    SNUG_REFUSED_CUT_SHORT);

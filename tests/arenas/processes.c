@@ -197,8 +197,10 @@ TEST(a_survivor_of_a_killed_writer_goes_on_unharmed_or_is_told) {
     snug_heap_set_root(made, ledger_make(made, seed));
     common->rounds = reports = 0;
     pid_t child;
-    for (snug_heap *heap = fork_attached(&child, &locked); heap; common->rounds++)
-      ledger_churn(heap, snug_heap_root(heap), 10);
+    snug_heap *heap = fork_attached(&child, &locked);
+    if (heap)
+      for (;; common->rounds++)
+        ledger_churn(heap, snug_heap_root(heap), 10);
     while (common->rounds <= seed && !waitpid(child, NULL, WNOHANG))
       usleep(100);
     kill(child, SIGKILL);
