@@ -261,8 +261,9 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
     may_grow = false;
     arena_leave(other);
   }
-  /* Any block of the quick lists may be in the way, and merged ones leave more room if it moves. */
-  while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) &&
+  /* Any block of the quick lists may be in the way, and merged ones leave more room if it moves.
+   * For a smaller block, merging them all would cost more than the copy. */
+  while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) && size > MAX_SLAB &&
          arena_evict(arena, 0))
     ;
   if (is_resized) {

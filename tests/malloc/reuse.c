@@ -146,6 +146,17 @@ SCENARIO(a_block_that_is_appended_to_is_seldom_resized) {
   free(block);
 }
 
+SCENARIO(moving_a_short_block_leaves_the_quick_lists_unmerged) {
+  void *block = malloc(2 * KIB);
+  CHECK(malloc(3 * KIB));
+  plan(MIB, 4 * KIB, 4 * KIB);
+  allocate_all(NULL);
+  free_all(NULL);
+  CHECK(block = realloc(block, 4 * KIB));
+  CHECK(heap_stats().cached > MIB / 2);
+  free(block);
+}
+
 SCENARIO(small_blocks_freed_at_random_make_way_for_large_ones) {
   plan(16 * MIB, 32, 128);
   allocate_all(NULL);
