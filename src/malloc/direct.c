@@ -123,7 +123,7 @@ void direct_free(void *pointer) {
   struct mapping *mapping = table_find(pointer, true);
   size_t size = mapping->size;
   count_change((size_t)-1, 0 - size);
-  if (size <= MAX_RECURRING) {
+  if (size < MAX_RECURRING) {
     direct_threshold = at_least(size, direct_threshold);
   } else if (atomic_exchange(&last_freed_size, size) == size && size <= MAX_SPARE) {
     spare_life = size;

@@ -6,9 +6,10 @@
 
 #include "lock.h"
 
-/* From this size on, a block is direct until one as large has been freed; from then on its size is
- * served by the arenas, which reuse pages. glibc has the same rule and the same two sizes, so the
- * programs that it suits are suited here too. */
+/* Between these sizes, a block is direct until one as large has been freed; from then on its size
+ * is served by the arenas, which reuse pages. glibc has the same rule and the same two sizes, so
+ * the programs that it suits are suited here too. Its header puts a block of exactly MAX_RECURRING
+ * over the line. */
 #define MIN_DIRECT (128 * KIB)
 #define MAX_RECURRING (32 * MIB)
 
@@ -34,7 +35,7 @@ bool direct_has_room(void);
 
 static SNUG_HOT bool direct_suits(size_t bytes) {
   return unlikely(bytes > relaxed_load(&direct_threshold)) &&
-         (bytes > MAX_RECURRING || direct_has_room());
+         (bytes >= MAX_RECURRING || direct_has_room());
 }
 
 /* Whether so many more bytes would take the direct blocks past their peak. */
@@ -47,7 +48,7 @@ void direct_free(void *pointer);
 size_t direct_size(const void *pointer);
 void *direct_resize(void *pointer, size_t bytes);
 
-/* A block that recurs at one size over MAX_RECURRING is kept as the spare. This unmaps it, and
+/* A block that recurs at one size, MAX_RECURRING or more, is kept as the spare. This unmaps it, and
  * gives its size. */
 size_t direct_drop_spare(void);
 /* Drops the spare once the `bytes` of all such calls add up to its size. */

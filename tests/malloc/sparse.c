@@ -78,6 +78,13 @@ SCENARIO(large_blocks_behave_alike_whatever_else_is_live) {
   }
 }
 
+/* Reading its pages, to find those that need clearing, would fault each of them. */
+SCENARIO(a_recurring_calloc_of_32_mib_is_not_read) {
+  size_t faults = page_faults();
+  check_recurring_calloc(32 * MIB);
+  CHECK_AT_MOST(page_faults() - faults, 1000);
+}
+
 SCENARIO(an_untouched_calloc_is_not_resident) {
   note_resident();
   CHECK(calloc(GIB, 1));
