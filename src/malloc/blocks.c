@@ -5,7 +5,8 @@
 enum {
   /* The most slabs mixed for one request. More: less growth, for a slower worst case. */
   MIX_ATTEMPTS = 4,
-  SCATTERED_RUN = 4 /* blocks are scattered if fewer than this in a row share a slab */
+  SHORT_BLOCK = 3 * FRAME, /* up to this size, a copy costs about as much as a merge and a cut */
+  SCATTERED_RUN = 4        /* blocks are scattered if fewer than this in a row share a slab */
 };
 
 /* A request on its way. The blocks found so far lie from `top` up to `end`. */
@@ -261,9 +262,8 @@ bool blocks_resize(void *block, size_t bytes, bool may_grow) {
     may_grow = false;
     arena_leave(other);
   }
-  /* Any block of the quick lists may be in the way, and merged ones leave more room if it moves.
-   * For a smaller block, merging them all would cost more than the copy. */
-  while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) && size > MAX_SLAB &&
+  /* Any block of the quick lists may be in the way, and merged ones leave more room if it moves. */
+  while (is_allowed && !(is_resized = tagged_resize(block, size, may_grow)) && size > SHORT_BLOCK &&
          arena_evict(arena, 0))
     ;
   if (is_resized) {
