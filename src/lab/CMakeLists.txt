@@ -1,4 +1,4 @@
-snug_layer(lab FOLDERS solution score check coach grade LIBRARIES snug_trace PkgConfig::LIBDW
+snug_layer(lab FOLDERS solution score check coach grade LIBRARIES snug_profile
            PkgConfig::LIBARCHIVE PkgConfig::LIBSECCOMP m)
 target_compile_definitions(snug_lab PRIVATE SNUG_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 

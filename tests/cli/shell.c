@@ -4,9 +4,9 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-static const char prelude[] =
-    "SOURCE=$1 BUILD=$2 PATH=$2:$PATH; cd \"$(mktemp -d)\"; trap \"rm -rf '$PWD'\" EXIT; "
-    "set -e -o pipefail; eval \"$3\"";
+static const char prelude[] = "SOURCE=$1 BUILD=$2 PATH=$2:$PATH; export XDG_CACHE_HOME=$2/cache; "
+                              "cd \"$(mktemp -d)\"; trap \"rm -rf '$PWD'\" EXIT; "
+                              "set -e -o pipefail; eval \"$3\"";
 
 /* Whoever started the tests may have left these ignored. */
 static void restore_signals(void *data) {

@@ -8,6 +8,7 @@
 #include "layout.h"
 #include "listing.h"
 #include "suspects.h"
+#include "sweep.h"
 
 enum {
   MAX_FINDINGS = 3,
@@ -71,12 +72,16 @@ bool search_has_fault(const search_result *self) {
 }
 
 /* The later modes are quick on the cases, and show faults that the first two cannot. */
+static bool is_quick(const search *self, mode_kind kind, const GPtrArray *traces) {
+  return kind > MODE_OPTIMIZED && traces == self->plan.cases;
+}
+
 static bool is_over(const search *self, mode_kind kind, const GPtrArray *traces) {
   if (self->result->obstacle || !search_has_fault(self->result))
     return self->result->obstacle;
-  bool is_quick = kind > MODE_OPTIMIZED && traces == self->plan.cases;
-  return !self->plan.shrinks || (!is_quick && (g_hash_table_size(self->symptoms) >= MAX_EXAMINED ||
-                                               mode_work_seconds() > self->deadline));
+  bool is_spent =
+      g_hash_table_size(self->symptoms) >= MAX_EXAMINED || mode_work_seconds() > self->deadline;
+  return !self->plan.shrinks || (is_spent && !is_quick(self, kind, traces));
 }
 
 /* A heap that runs out is a fault only on a trace that the solution has to pass. Elsewhere, it
@@ -168,29 +173,43 @@ static void examine(search *self, check_mode mode, const trial *run) {
   }
 }
 
-static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces) {
+/* Takes the trial. */
+static void consider(search *self, check_mode mode, const GPtrArray *traces, trial *taken) {
+  g_autoptr(trial) run = taken;
   search_result *result = self->result;
-  for (unsigned i = 0; i < traces->len && !is_over(self, kind, traces); i++) {
-    const trace *source = traces->pdata[i];
-    check_mode mode = {
-        .kind = kind, .subject = self->plan.subject, .has_short_timeout = self->has_looped};
-    const trial *probed = g_hash_table_lookup(self->probed, source);
-    if (kind > MODE_OPTIMIZED && (!probed || !mode_applies(mode, probed)))
-      continue;
-    progress("pass %d of %d: %s", kind + 1, MODE_COUNT, source->path);
-    g_autoptr(trial) run = mode_examine(mode, source);
-    if (trial_never_ran(run)) {
-      result->obstacle = g_steal_pointer(&run);
-      return;
-    }
-    bool is_known = kind == MODE_OPTIMIZED && probed && trial_has_fault(probed);
-    if (trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED && !is_known)
-      examine(self, mode, run);
-    if (kind == MODE_PROBED)
-      g_hash_table_insert(self->probed, (void *)source, g_steal_pointer(&run));
-    else if (kind == MODE_OPTIMIZED && run->outcome.verdict == VERDICT_PASSED &&
-             traces == self->plan.workloads)
-      g_ptr_array_add(result->passes, g_steal_pointer(&run));
+  const trace *source = run->source;
+  if (is_over(self, mode.kind, traces))
+    return;
+  if (trial_never_ran(run)) {
+    result->obstacle = g_steal_pointer(&run);
+    return;
+  }
+  const trial *probed = g_hash_table_lookup(self->probed, source);
+  bool is_known = mode.kind == MODE_OPTIMIZED && probed && trial_has_fault(probed);
+  if (trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED && !is_known)
+    examine(self, mode, run);
+  if (mode.kind == MODE_PROBED)
+    g_hash_table_insert(self->probed, (void *)source, g_steal_pointer(&run));
+  else if (mode.kind == MODE_OPTIMIZED && run->outcome.verdict == VERDICT_PASSED &&
+           traces == self->plan.workloads)
+    g_ptr_array_add(result->passes, g_steal_pointer(&run));
+}
+
+static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces) {
+  check_mode mode = {.kind = kind, .subject = self->plan.subject};
+  g_autoptr(GPtrArray) due = g_ptr_array_new();
+  for (unsigned i = 0; i < traces->len; i++) {
+    const trial *probed = g_hash_table_lookup(self->probed, traces->pdata[i]);
+    if (kind <= MODE_OPTIMIZED || (probed && mode_applies(mode, probed)))
+      g_ptr_array_add(due, traces->pdata[i]);
+  }
+  for (unsigned next = 0; next < due->len && !is_over(self, kind, traces);) {
+    progress("pass %d of %d: %s", kind + 1, MODE_COUNT, ((const trace *)due->pdata[next])->path);
+    mode.has_short_timeout = self->has_looped;
+    bool has_deadline = search_has_fault(self->result) && !is_quick(self, kind, traces);
+    g_autoptr(GPtrArray) runs = sweep(mode, due, next, has_deadline ? self->deadline : G_MAXDOUBLE);
+    for (unsigned i = 0; i < runs->len; i++, next++)
+      consider(self, mode, traces, runs->pdata[i]);
   }
 }
 

@@ -17,6 +17,9 @@ const char *symbols_function(const symbols *self, uint32_t place);
 /* Such as "mm.c:12 in mm_free". The caller frees this and the next. */
 char *symbols_place(const symbols *self, uint32_t place);
 
+/* Its number, or 0 if the place is in another file. */
+unsigned symbols_line(const symbols *self, uint32_t place);
+
 /* The text of that line without its indentation, or NULL if it is in another file. */
 char *symbols_text(const symbols *self, uint32_t place);
 

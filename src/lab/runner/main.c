@@ -7,6 +7,7 @@
 
 #include "trace/memlib.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -224,13 +225,27 @@ static void read_team(void) {
   runner_outcome->has_team = true;
 }
 
+/* The classic driver gets its heap from malloc, which maps it just below the C library. Solutions
+ * that step back from their first block read the header of malloc's chunk, and its size leads them
+ * on to the library's first bytes. Some pass only by what they find there, so the same is here. */
+static void open_margins(void) {
+  enum { MALLOC_ALIGNMENT = 16, CHUNK_IS_MAPPED = 2 };
+  size_t page = mem_pagesize(), *start = mem_heap_lo();
+  size_t length = (memlib_limit() + MALLOC_ALIGNMENT + page - 1) / page * page;
+  char *end = (char *)start - MALLOC_ALIGNMENT + length;
+  if (mprotect((char *)start - page, length + 2 * page, PROT_READ | PROT_WRITE) != 0)
+    return;
+  start[-1] = (size_t)(end - (char *)(start - 2)) | CHUNK_IS_MAPPED;
+  memcpy(end, ELFMAG, SELFMAG);
+}
+
 static void open_heap(void) {
   if (runner_request.heap_limit != (size_t)runner_request.heap_limit ||
       memlib_open_at((uintptr_t)runner_request.heap_address, (size_t)runner_request.heap_limit))
     runner_fail(VERDICT_NO_RUNNER, "cannot reserve the heap; try a smaller --heap-limit");
   runner_outcome->heap_address = (uintptr_t)mem_heap_lo();
   if (runner_request.has_margin)
-    mprotect((char *)mem_heap_lo() - mem_pagesize(), mem_pagesize(), PROT_READ | PROT_WRITE);
+    open_margins();
 }
 
 static job *map_job(void) {

@@ -1,5 +1,6 @@
 #include "compile.h"
 
+#include "cache.h"
 #include "io/folder.h"
 #include "toolchain.h"
 
@@ -184,6 +185,8 @@ static void make_solution(const solution *self, solution_build *build, const cha
   g_autoptr(GStrvBuilder) command = new_command(self);
   add_words(command, generation_flags[self->generation->generation]);
   add_words(command, solution_flags);
+  if (self->needs.flags)
+    g_strv_builder_addv(command, (const char **)self->needs.flags);
   add_words(command, flags);
   if (self->interface->flags)
     add_words(command, self->interface->flags);
@@ -220,11 +223,8 @@ const char *compile_warnings(solution *self) {
   return self->warnings;
 }
 
-static void make_runner(const solution *self, solution_build *build) {
-  g_autofree char *sources = prepare(build);
-  if (!sources)
-    return;
-  g_autoptr(GStrvBuilder) command = new_command(self);
+static GStrvBuilder *runner_command(const solution *self, const char *sources) {
+  GStrvBuilder *command = new_command(self);
   add_words(command, "-std=gnu11 -O2 -D_GNU_SOURCE -rdynamic");
   add_word(command, "-I%s", sources);
   static const char *const files[] = {
@@ -234,10 +234,35 @@ static void make_runner(const solution *self, solution_build *build) {
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
     add_word(command, "%s/%s.c", sources, files[i]);
   add_word(command, "-ldl");
+  return command;
+}
+
+static char *runner_entry(const solution *self, const char *sources) {
+  g_autoptr(GStrvBuilder) command = runner_command(self, sources);
+  g_auto(GStrv) words = g_strv_builder_end(command);
+  g_autofree char *traces = g_build_filename(sources, "trace", NULL);
+  g_autofree char *own = g_build_filename(sources, "lab", "runner", NULL);
+  return cache_entry((const char *const *)words, (const char *[]){traces, own, NULL});
+}
+
+static void make_runner(const solution *self, solution_build *build) {
+  g_autofree char *sources = prepare(build);
+  if (!sources)
+    return;
+  /* Grading trusts no file that an earlier solution, which ran unconfined, could have written. */
+  g_autofree char *entry = self->settings->is_grading ? NULL : runner_entry(self, sources);
+  g_autofree char *copy = g_build_filename(build->folder, "runner", NULL);
+  if (entry && cache_copy(entry, copy)) {
+    build->path = g_steal_pointer(&copy);
+    return;
+  }
+  g_autoptr(GStrvBuilder) command = runner_command(self, sources);
   /* It is confined as a solution is. A compiler that cannot work so then fails here, where that is
    * not taken for a student's fault. */
   g_autoptr(sandbox) box = new_sandbox(self, build, sources);
   make(build, command, box, "runner");
+  if (entry && build->path)
+    cache_copy(build->path, entry);
   if (build->failure == VERDICT_NO_RUNNER)
     give_up(build, VERDICT_NO_RUNNER,
             g_strdup_printf("%s; running mm.c needs gcc or clang, and a folder for temporary files",
@@ -266,9 +291,14 @@ static void *compile_runner_aside(void *self) {
   return (void *)compile_runner(self);
 }
 
+static void *compile_probes_aside(void *self) {
+  return (void *)compile_solution(self, true);
+}
+
 void compile_all(solution *self) {
-  GThread *aside = g_thread_new("runner", compile_runner_aside, self);
-  if (!compile_solution(self, false)->failure)
-    compile_solution(self, true);
-  g_thread_join(aside);
+  GThread *runner = g_thread_new("runner", compile_runner_aside, self);
+  GThread *probes = g_thread_new("probes", compile_probes_aside, self);
+  compile_solution(self, false);
+  g_thread_join(probes);
+  g_thread_join(runner);
 }

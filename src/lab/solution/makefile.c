@@ -17,13 +17,14 @@ static gboolean expand_variable(const GMatchInfo *match, GString *result, void *
   return result->len > SOURCE_MAX_BYTES;
 }
 
-/* Without comments, and with plain variables replaced; empty if there is no Makefile. */
+/* Without comments, with continued lines joined, and with plain variables replaced; empty if there
+ * is no Makefile. */
 static char *read_text(const char *folder) {
   g_autofree char *path = g_build_filename(folder, "Makefile", NULL);
   g_autofree char *raw = source_read(path, NULL);
-  g_autoptr(GRegex) comment = g_regex_new("#.*", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) comment = g_regex_new("#.*|\\\\\r?\n", G_REGEX_RAW, 0, NULL);
   g_autoptr(GRegex) variable = g_regex_new("\\$[({](\\w+)[)}]", G_REGEX_RAW, 0, NULL);
-  char *text = g_regex_replace_literal(comment, raw ? raw : "", -1, 0, "", 0, NULL);
+  char *text = g_regex_replace_literal(comment, raw ? raw : "", -1, 0, " ", 0, NULL);
   for (int i = 0; i < EXPANSIONS && text; i++) {
     g_autofree char *before = text;
     text = g_regex_replace_eval(variable, before, -1, 0, 0, expand_variable, before, NULL);
@@ -92,6 +93,20 @@ static void pick_sources(makefile *self, GPtrArray *candidates, const char *code
   }
 }
 
+/* Of CFLAGS, the words that change what the code does or how fast it runs. NULL if it is not set.
+ */
+static GStrv read_flags(const char *text) {
+  g_auto(GStrv) values = source_matches("^CFLAGS[ \t]*[:?+]?=(.*)", text);
+  if (!*values)
+    return NULL;
+  g_autofree char *joined = g_strjoinv(" ", values);
+  /* A level may also be set outside CFLAGS. With none at all, the compiler does not optimize. */
+  g_autofree char *words =
+      g_strconcat(source_has("(?<![\\w-])-O", text) ? "" : "-O0 ", joined, NULL);
+  return source_matches(
+      "(?<!\\S)(-O[0-3gs]?|-Ofast|-D\\w+(?:=[\\w.]+)?|-fno-strict-aliasing|-fwrapv)(?!\\S)", words);
+}
+
 void makefile_read(makefile *self, const char *folder, const char *code) {
   if (!self->includes) {
     self->includes = g_ptr_array_new_with_free_func(g_free);
@@ -111,6 +126,11 @@ void makefile_read(makefile *self, const char *folder, const char *code) {
   }
   self->has_makefile |= *text != 0;
   self->has_m32 |= source_has("-m32\\b", text);
+  GStrv flags = read_flags(text);
+  if (flags) {
+    g_strfreev(self->flags);
+    self->flags = flags;
+  }
   g_auto(GStrv) includes = source_matches("(?<![\\w-])-I[ \t]*(\\S+)", text);
   for (char **each = includes; *each; each++)
     add_path(self->includes, *each, top);
@@ -119,6 +139,7 @@ void makefile_read(makefile *self, const char *folder, const char *code) {
 }
 
 void makefile_clear(makefile *self) {
+  g_clear_pointer(&self->flags, g_strfreev);
   g_clear_pointer(&self->includes, g_ptr_array_unref);
   g_clear_pointer(&self->sources, g_ptr_array_unref);
 }

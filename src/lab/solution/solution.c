@@ -30,6 +30,9 @@ static void read_surroundings(solution *self, const char *code) {
   bool is_alone = self->is_binary || (settings->is_grading && g_str_equal(self->root, self->path));
   makefile_read(&self->needs, is_alone ? NULL : beside, code);
   self->own_source_count = self->needs.sources->len;
+  /* A class is compiled alike, whatever a student's Makefile says. */
+  if (settings->is_grading)
+    g_clear_pointer(&self->needs.flags, g_strfreev);
   makefile_read(&self->needs, settings->handout, code);
   const char *handout = settings->handout ? settings->handout : beside;
   self->course = course_new(settings->is_grading ? NULL : handout,

@@ -7,10 +7,9 @@
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 
-/* The addresses of a symbol, of a compilation unit or of a function. */
+/* The addresses of a compilation unit or of a function. */
 typedef struct extent {
-  uint64_t start, end;
-  const char *symbol;
+  debuginfo_symbol range; /* without a name */
   Dwarf_Die die;
 } extent;
 
@@ -18,7 +17,8 @@ struct debuginfo {
   const char *name;
   Dwfl *session;
   Dwarf_Addr bias;          /* of the debugging information */
-  GArray *symbols, *units;  /* of extent, in order */
+  GArray *symbols;          /* of debuginfo_symbol, in order */
+  GArray *units;            /* of extent, in order */
   GHashTable *functions_of; /* by the address of a unit's entry: the same for its functions */
   GHashTable *frames_at;
 };
@@ -29,22 +29,27 @@ static GArray *extents_new(void) {
 
 /* Of several names for one address, the last is used: that with the fewest underscores in front. */
 static int compare_extents(const void *first, const void *second) {
-  const extent *a = first, *b = second;
+  const debuginfo_symbol *a = first, *b = second;
   if (a->start != b->start)
     return a->start < b->start ? -1 : 1;
-  return a->symbol ? (int)strspn(b->symbol, "_") - (int)strspn(a->symbol, "_") : 0;
+  return a->name ? (int)strspn(b->name, "_") - (int)strspn(a->name, "_") : 0;
 }
 
-static extent *extent_at(GArray *extents, uint64_t address) {
+/* An array of either kind is searched by the range with which each of its elements starts. */
+static debuginfo_symbol *range_of(GArray *extents, unsigned index) {
+  return (void *)(extents->data + (size_t)index * g_array_get_element_size(extents));
+}
+
+static void *extent_at(GArray *extents, uint64_t address) {
   unsigned low = 0;
   for (unsigned high = extents->len; low < high;) {
     unsigned middle = (low + high) / 2;
-    if (g_array_index(extents, extent, middle).start <= address)
+    if (range_of(extents, middle)->start <= address)
       low = middle + 1;
     else
       high = middle;
   }
-  extent *found = low ? &g_array_index(extents, extent, low - 1) : NULL;
+  debuginfo_symbol *found = low ? range_of(extents, low - 1) : NULL;
   return found && address < found->end ? found : NULL;
 }
 
@@ -52,8 +57,9 @@ static extent *extent_at(GArray *extents, uint64_t address) {
 static int add_ranges(Dwarf_Die *die, void *extents) {
   extent added = {.die = *die};
   Dwarf_Addr base;
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &added.start, &added.end)) > 0;)
-    if (added.start)
+  for (ptrdiff_t next = 0;
+       (next = dwarf_ranges(die, next, &base, &added.range.start, &added.range.end)) > 0;)
+    if (added.range.start)
       g_array_append_val((GArray *)extents, added);
   return DWARF_CB_OK;
 }
@@ -62,9 +68,11 @@ static int add_ranges(Dwarf_Die *die, void *extents) {
 static void build_indexes(debuginfo *self, Dwfl_Module *module) {
   for (int i = 0, count = dwfl_module_getsymtab(module); i < count; i++) {
     GElf_Sym symbol;
-    extent added = {0};
-    added.symbol = dwfl_module_getsym_info(module, i, &symbol, &added.start, NULL, NULL, NULL);
-    if (added.symbol && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size) {
+    debuginfo_symbol added = {0};
+    added.name = dwfl_module_getsym_info(module, i, &symbol, &added.start, NULL, NULL, NULL);
+    added.is_function = added.name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
+    if (added.name && symbol.st_size &&
+        (added.is_function || GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)) {
       added.end = added.start + symbol.st_size;
       g_array_append_val(self->symbols, added);
     }
@@ -83,22 +91,37 @@ static bool is_same_build(Dwfl_Module *module, const struct profile_object *obje
                                     memcmp(bits, object->build_id, object->build_id_size) == 0);
 }
 
-debuginfo *debuginfo_open(const struct profile_object *object, const char *root) {
+/* Sets `module` to NULL if the file cannot be read. */
+static debuginfo *open_module(const char *path, Dwfl_Module **module) {
   static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-  g_autofree char *path = g_strdup_printf("%s%.*s", root, (int)sizeof object->path, object->path);
   g_autofree char *name = g_path_get_basename(path);
   debuginfo *self = g_new(debuginfo, 1);
   *self = (debuginfo){
       .name = call_frame_text(name),
       .session = dwfl_begin(&callbacks),
-      .symbols = extents_new(),
+      .symbols = g_array_new(FALSE, FALSE, sizeof(debuginfo_symbol)),
       .units = extents_new(),
       .functions_of = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
       .frames_at = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-  Dwfl_Module *module = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                            ? dwfl_report_elf(self->session, name, path, -1, 0, true)
-                            : NULL;
+  *module = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                ? dwfl_report_elf(self->session, name, path, -1, 0, true)
+                : NULL;
   dwfl_report_end(self->session, NULL, NULL);
+  return self;
+}
+
+debuginfo *debuginfo_open_file(const char *path) {
+  Dwfl_Module *module;
+  debuginfo *self = open_module(path, &module);
+  if (module)
+    build_indexes(self, module);
+  return self;
+}
+
+debuginfo *debuginfo_open(const struct profile_object *object, const char *root) {
+  g_autofree char *path = g_strdup_printf("%s%.*s", root, (int)sizeof object->path, object->path);
+  Dwfl_Module *module;
+  debuginfo *self = open_module(path, &module);
   if (module && is_same_build(module, object))
     build_indexes(self, module);
   else
@@ -185,9 +208,9 @@ const GArray *debuginfo_frames(debuginfo *self, uint64_t address) {
     return frames;
   frames = g_array_new(FALSE, FALSE, sizeof(call_frame));
   g_hash_table_insert(self->frames_at, GSIZE_TO_POINTER(address), frames);
-  const extent *symbol = extent_at(self->symbols, address);
+  const debuginfo_symbol *symbol = debuginfo_symbol_at(self, address);
   g_autofree char *hex = g_strdup_printf("0x%" PRIx64, address);
-  call_frame frame = {.function = readable(symbol ? symbol->symbol : hex),
+  call_frame frame = {.function = readable(symbol && symbol->is_function ? symbol->name : hex),
                       .file = call_frame_text(NULL),
                       .object = self->name};
   g_array_append_val(frames, frame);
@@ -195,4 +218,12 @@ const GArray *debuginfo_frames(debuginfo *self, uint64_t address) {
   if (unit)
     add_source(self, frames, &unit->die, address - self->bias);
   return frames;
+}
+
+const GArray *debuginfo_symbols(const debuginfo *self) {
+  return self->symbols;
+}
+
+const debuginfo_symbol *debuginfo_symbol_at(const debuginfo *self, uint64_t address) {
+  return extent_at(self->symbols, address);
 }
