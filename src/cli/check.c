@@ -41,7 +41,7 @@ static int report(const search_result *result, search_plan plan, output *named) 
   printf(" under the %s rules%s, as a %u-bit program\n\n", subject->rules->name,
          subject->course->has_config ? " with config.h" : "", subject->bits);
   if (first) {
-    if (plan.workloads_first && result->passes->len == plan.workloads->len)
+    if (plan.workloads_first && search_count_finished(result) == plan.workloads->len)
       puts("As it is scored, it passes every trace. A closer look, or other calls, show this:\n");
     explain(stdout, result->findings);
     reproducer_save(first, named, output_flags());
@@ -77,7 +77,8 @@ static int run(char **operands) {
                       .workloads = workloads,
                       .workloads_first = !mdriver_uses_bundled(),
                       .cases = cases,
-                      .shrinks = !is_exact};
+                      .shrinks = !is_exact,
+                      .is_hurried = !uses_gdb && !lab_options.seconds};
   g_autoptr(search_result) result = search_for_faults(plan);
   return report(result, plan, named);
 }

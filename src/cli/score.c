@@ -18,7 +18,7 @@ static bool score_strategies(GPtrArray *cards, const GArray *choices, const GPtr
                              const lab_rules *rules) {
   for (unsigned i = 0; i < choices->len; i++) {
     strategy_choice choice = g_array_index(choices, strategy_choice, i);
-    scorecard *card = strategy_score(choice, traces, rules, &lab_options, TIMING_BUDGET_SECONDS);
+    scorecard *card = strategy_score(choice, traces, rules, &lab_options);
     if (!card)
       return false;
     if (choice.config.settings)

@@ -80,14 +80,15 @@ static bool suits_options(const trace *source) {
   return false;
 }
 
-/* `record` is the trial of --mm, or NULL. */
+/* `record` and `tags` are of --mm, or NULL. */
 static int show(const trace *source, const lab_rules *rules, const GArray *choices,
-                const trial *record, output *file) {
+                const trial *record, tag_reader *tags, output *file) {
   capture_plan plan = {.source = source,
                        .rules = rules,
                        .strategies = choices,
                        .heap_limit = lab_options.heap_limit,
                        .record = record,
+                       .tags = tags,
                        .record_path = mm_option,
                        .opening = opening_option};
   size_t count = choices->len + (record != NULL);
@@ -111,10 +112,11 @@ static int show_with_solution(const trace *source, const GArray *choices, output
   simplify_trace(&simplified, subject->rules);
   progress("running %s", subject->path);
   g_autoptr(trial) record = trial_record(subject, &simplified);
+  g_autoptr(tag_reader) tags = trial_never_ran(record) ? NULL : tag_reader_new(subject, record);
   progress_end();
   if (trial_never_ran(record))
     return verdict_report_not_run(record, subject);
-  int status = show(source, subject->rules, choices, record, file);
+  int status = show(source, subject->rules, choices, record, tags, file);
   if (trial_has_fault(record) && status == STATUS_FAULT)
     note("'snug check' finds the line of %s that is at fault", mm_option);
   return status;
@@ -132,7 +134,7 @@ static int run(char **operands) {
     return show_with_solution(
         source, strategies_requested() ? choices : g_array_set_size(choices, 0), file);
   const lab_rules *rules = traces_rules(&(GPtrArray){(void *[]){source}, 1}, lab_options.rules);
-  return show(source, rules, choices, NULL, file);
+  return show(source, rules, choices, NULL, NULL, file);
 }
 
 const command view_command = {

@@ -27,8 +27,8 @@ static bool capture_strategy(heap_history *history, strategy_choice choice,
 
   replay player;
   bool has_started = replay_begin(&player, source, &subject, rules->alignment);
-  g_autoptr(observer) watcher =
-      observer_new(history, run, has_started ? player.heap : NULL, mem_heapsize());
+  g_autoptr(observer) watcher = observer_new(
+      history, run, (heap_access){.heap = has_started ? player.heap : NULL}, mem_heapsize());
   while (has_started && replay_step(&player)) {
     const unsigned char *block = player.blocks[source->ops[run->done].slot].pointer;
     observer_step(watcher, block ? block - (unsigned char *)mem_heap_lo() : NOWHERE,
@@ -81,18 +81,25 @@ static size_t moment_before(const trace *source, const trial *record, size_t op,
   return from;
 }
 
-static void capture_trial(heap_history *history, const trial *record, const char *name) {
+static void capture_trial(heap_history *history, const trial *record, tag_reader *tags,
+                          const char *name) {
   history_run *run = history_add_run(history, name);
-  /* The heap's size after mm_init alone is not known. */
+  /* Without the tags, the heap's size after mm_init alone is not known. */
   size_t first_size =
       record->step_count && is_plausible(record, 0) ? record->steps[0].heap_size : 0;
-  g_autoptr(observer) watcher = observer_new(history, run, NULL, first_size);
+  if (tags) {
+    tag_reader_rewind(tags);
+    first_size = MIN((size_t)tag_reader_heap_size(tags), record->request.heap_limit);
+  }
+  g_autoptr(observer) watcher = observer_new(history, run, (heap_access){.tags = tags}, first_size);
   for (size_t op = 0;; op++) {
     for (size_t next = moment_before(history->source, record, op, run->done); run->done < next;)
       observer_step(watcher, NOWHERE, (size_t)run->heap_size);
     if (op == record->step_count ||
         (makes_block(record->source->ops[op]) && !is_plausible(record, op)))
       break;
+    if (tags)
+      tag_reader_advance(tags);
     observer_step(watcher, record->steps[op].offset,
                   MIN(record->steps[op].heap_size, record->request.heap_limit));
   }
@@ -112,11 +119,11 @@ heap_history *capture(const capture_plan *plan, size_t shares) {
   if (plan->record && trial_has_fault(plan->record))
     opening = MIN(moment_before(plan->source, plan->record, plan->record->step_count, 0) + 1,
                   plan->source->op_count);
-  g_autoptr(heap_history) history =
-      history_new(plan->source, plan->opening ? plan->opening : opening, shares);
+  g_autoptr(heap_history) history = history_new(
+      plan->source, plan->opening ? plan->opening : opening, shares, plan->tags != NULL);
   if (plan->record) {
     g_autofree char *name = g_path_get_basename(plan->record_path);
-    capture_trial(history, plan->record, name);
+    capture_trial(history, plan->record, plan->tags, name);
   }
   for (unsigned i = 0; i < plan->strategies->len; i++)
     if (!capture_strategy(history, g_array_index(plan->strategies, strategy_choice, i), plan))

@@ -4,7 +4,7 @@
 
 #include "history.h"
 
-#include "lab/solution/trial.h"
+#include "lab/check/tag_reader.h"
 #include "trace/strategies.h"
 
 typedef struct capture_plan {
@@ -14,6 +14,7 @@ typedef struct capture_plan {
   uint64_t heap_limit;      /* for the strategies; 0 for an ample one */
   const trial *record;      /* what trial_record kept of a user's mm.c, or NULL */
   const char *record_path;  /* of that mm.c */
+  tag_reader *tags;         /* for the record, or NULL */
   size_t opening;           /* the moment to open at; 0 for the first fault, or else the peak */
 } capture_plan;
 

@@ -8,7 +8,7 @@ enum {
   MAX_SUMMARY_FRAMES = 256, /* 4 KiB each at most */
   MAX_CURVE_POINTS = 2048,  /* more than the timeline has pixels */
   /* The blocks that walks of the heap may visit, which takes about a second. The limit is lower for
-   * a heap that exceeds a processor's cache, where each visit is a miss. */
+   * a heap that exceeds a processor's cache, where each visit is a miss, and for a solution's. */
   MAX_CACHED_VISITS = 100000000,
   MAX_UNCACHED_VISITS = 10000000,
   CACHE_BYTES = 8 << 20,
@@ -22,12 +22,11 @@ static moments around(size_t middle, size_t length, moments bounds) {
   return (moments){first, first + length};
 }
 
-static void share_budgets(heap_history *self, size_t shares) {
+static void share_budgets(heap_history *self, size_t shares, bool walks_slowly) {
   size_t length = self->source->op_count, most_live = self->source->slot_count;
-  size_t room = MAX_DETAIL / shares,
-         visits =
-             (self->source->peak_bytes < CACHE_BYTES ? MAX_CACHED_VISITS : MAX_UNCACHED_VISITS) /
-             shares;
+  bool is_cached = self->source->peak_bytes < CACHE_BYTES && !walks_slowly;
+  size_t room = MAX_DETAIL / shares;
+  size_t visits = (is_cached ? MAX_CACHED_VISITS : MAX_UNCACHED_VISITS) / shares;
   self->detail = (moments){0, length};
   if (MAX(length, most_live) > room)
     self->frame_interval = length / MAX(1, MAX_SUMMARY_FRAMES / shares) + 1;
@@ -153,7 +152,7 @@ static void free_run(void *data) {
   g_free(run);
 }
 
-heap_history *history_new(const trace *source, size_t opening, size_t shares) {
+heap_history *history_new(const trace *source, size_t opening, size_t shares, bool walks_slowly) {
   heap_history *self = g_new(heap_history, 1);
   *self = (heap_history){.source = source,
                          .opening = opening,
@@ -161,7 +160,7 @@ heap_history *history_new(const trace *source, size_t opening, size_t shares) {
                          .steps = NEW_TABLE(history_step),
                          .curve = NEW_TABLE(curve_point),
                          .runs = g_ptr_array_new_with_free_func(free_run)};
-  share_budgets(self, shares);
+  share_budgets(self, shares, walks_slowly);
   follow_trace(self);
   if (source->callers)
     keep_callers(self);

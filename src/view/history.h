@@ -122,8 +122,8 @@ typedef struct heap_history {
 } heap_history;
 
 /* Everything that follows from the trace alone. Each run will get one of `shares` equal parts of
- * the budgets of time and space. */
-heap_history *history_new(const trace *source, size_t opening, size_t shares);
+ * the budgets of time and space. `walks_slowly` if a run's heap is read from a journal. */
+heap_history *history_new(const trace *source, size_t opening, size_t shares, bool walks_slowly);
 void history_free(heap_history *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(heap_history, history_free)
 

@@ -9,7 +9,8 @@ struct observer {
   const heap_history *history;
   history_run *run;
   const snug_heap *heap;
-  snug_heap_stats stats; /* after the last op */
+  const tag_reader *tags;
+  snug_heap_stats stats; /* after the last op; of a solution, only the overhead at the last walk */
   placement *slots;
   GArray *snapshot;
   GString *sentence;
@@ -27,13 +28,13 @@ static int64_t offset_of(const void *pointer) {
 }
 
 /* Slots of one size that follow each other are one piece, and so is bookkeeping. */
-static void extend_snapshot(GArray *snapshot, piece next) {
-  piece *last = snapshot->len ? &g_array_index(snapshot, piece, snapshot->len - 1) : NULL;
+static void extend_snapshot(GArray *pieces, piece next) {
+  piece *last = pieces->len ? &g_array_index(pieces, piece, pieces->len - 1) : NULL;
   if (last && next.kind != PIECE_FREE && last->kind == next.kind && last->a == next.a &&
       last->start + last->size == next.start)
     last->size += next.size;
   else
-    g_array_append_val(snapshot, next);
+    g_array_append_val(pieces, next);
 }
 
 static bool visit(void *context, const snug_block *block) {
@@ -62,12 +63,33 @@ static bool visit(void *context, const snug_block *block) {
 
 /* A walk reports the unused top, if there is any, as a free block just before the room for the last
  * tag. This gives that block its own kind. */
-static void mark_top(GArray *snapshot) {
-  if (snapshot->len < 2)
+static void mark_top(GArray *pieces) {
+  if (pieces->len < 2)
     return;
-  piece *last = &g_array_index(snapshot, piece, snapshot->len - 1), *top = last - 1;
+  piece *last = &g_array_index(pieces, piece, pieces->len - 1), *top = last - 1;
   if (top->kind == PIECE_FREE && top->start + top->size == last->start)
     top->kind = PIECE_TOP;
+}
+
+static void walk_heap(observer *self) {
+  snug_heap_walk(self->heap, visit, self);
+  mark_top(self->snapshot);
+}
+
+static void walk_tags(observer *self) {
+  g_autoptr(GArray) ranges = tag_reader_ranges(self->tags, &self->rover);
+  self->knows_tags = true;
+  self->stats.overhead = 0;
+  for (unsigned i = 0; i < ranges->len; i++) {
+    read_range each = g_array_index(ranges, read_range, i);
+    piece next = {.kind = each.is_free ? PIECE_FREE : PIECE_CONTROL,
+                  .start = each.start,
+                  .size = each.end - each.start,
+                  .a = each.next,
+                  .b = each.previous};
+    self->stats.overhead += each.is_free ? 0 : (size_t)next.size;
+    extend_snapshot(self->snapshot, next);
+  }
 }
 
 /* A walk takes time in proportion to the blocks. So outside the linked moments there is one only
@@ -80,10 +102,9 @@ static void walk_if_due(observer *self, const placement *new) {
   g_array_set_size(self->snapshot, 0);
   self->rover = 0;
   if (is_linked || (has_news && !self->knows_tags))
-    snug_heap_walk(self->heap, visit, self);
+    (self->heap ? walk_heap : walk_tags)(self);
   if (!is_linked)
     g_array_set_size(self->snapshot, 0);
-  mark_top(self->snapshot);
   tracker_update(&self->structure, self->snapshot, moment);
 }
 
@@ -92,7 +113,7 @@ static void add_step(observer *self, change *what) {
   run_step step = {.heap = run->heap_size, .overhead = (int64_t)self->stats.overhead};
   if (within(self->history->linked, run->done))
     step.rover = self->rover;
-  if (self->heap && within(self->history->linked, run->done) &&
+  if (run->transparent && within(self->history->linked, run->done) &&
       run->done > self->history->linked.first)
     what->structure = &self->structure;
   if (run->steps->len == 0)
@@ -126,7 +147,7 @@ static void add_rows(observer *self, change what) {
     g_array_append_val(run->curve, run->heap_size);
 
   if (within(history->detail, run->done)) {
-    if (self->heap)
+    if (run->transparent)
       walk_if_due(self, &what.new);
     add_step(self, &what);
   } else if (history->frame_interval &&
@@ -164,6 +185,8 @@ void observer_step(observer *self, int64_t address, size_t heap_size) {
                              .extent = op.size};
     if (self->heap)
       measure(self, &what);
+    else if (self->tags && what.new.is_live)
+      what.new.extent = tag_reader_extent(self->tags);
     self->slots[op.slot] = what.new;
   }
   if (self->history->frame_interval) {
@@ -207,19 +230,27 @@ void observer_fault(observer *self, const char *message, const replay_fault *fau
     history_mark(run, given->address, given->size, "The block that the call was given");
 }
 
-observer *observer_new(const heap_history *history, history_run *run, const snug_heap *heap,
+observer *observer_new(const heap_history *history, history_run *run, heap_access access,
                        size_t heap_size) {
+  const snug_heap *heap = access.heap;
   observer *self = g_new(observer, 1);
   *self = (observer){.history = history,
                      .run = run,
                      .heap = heap,
+                     .tags = access.tags,
                      .stats = heap ? snug_heap_get_stats(heap) : (snug_heap_stats){0},
                      .slots = g_new0(placement, history->source->slot_count),
                      .snapshot = g_array_new(FALSE, FALSE, sizeof(piece)),
                      .sentence = g_string_new(NULL),
                      .structure = tracker_new(run->pieces),
                      .frames = tracker_new(run->pieces)};
-  run->transparent = heap != NULL;
+  run->transparent = heap || access.tags;
+  if (access.tags) {
+    const tag_format *format = tag_reader_format(access.tags);
+    run->header = format->lead;
+    run->footer = format->has_footer[true] ? format->width : 0;
+    run->index = tag_reader_has_lists(access.tags) ? "list" : NULL;
+  }
   run->heap_size = (int64_t)heap_size;
   density_cover(&self->payloads, run->heap_size);
   add_rows(self, (change){0});

@@ -4,6 +4,7 @@
 
 #include "history.h"
 
+#include "lab/check/tag_reader.h"
 #include "trace/replay.h"
 
 #include <snug/heap.h>
@@ -13,9 +14,13 @@
 
 typedef struct observer observer;
 
-/* `heap` is a new heap at the start of memlib, or NULL for an allocator of which only the results
- * are known. */
-observer *observer_new(const heap_history *history, history_run *run, const snug_heap *heap,
+/* How the heap is looked into. With neither, only the allocator's results are known. */
+typedef struct heap_access {
+  const snug_heap *heap;  /* a new one at the start of memlib */
+  const tag_reader *tags; /* of a solution, which the caller keeps at the same operation */
+} heap_access;
+
+observer *observer_new(const heap_history *history, history_run *run, heap_access access,
                        size_t heap_size);
 void observer_free(observer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(observer, observer_free)

@@ -205,7 +205,9 @@ static void ask_without_realloc(finding *self, const trial *original) {
     has_realloc |= self->reproducer->ops[i].kind == TRACE_REALLOC;
   if (!has_realloc)
     return;
-  check_mode scored = {MODE_OPTIMIZED, self->mode.subject, original->request.heap_limit, true};
+  check_mode scored = {.kind = MODE_OPTIMIZED,
+                       .subject = self->mode.subject,
+                       .heap_limit = original->request.heap_limit};
   g_autoptr(trial) whole = run_without_realloc(scored, original->source);
   self->without_realloc = whole ? run_without_realloc(self->mode, self->reproducer) : NULL;
 }

@@ -38,3 +38,17 @@ int64_t inspection_target(const inspection *look, int64_t offset) {
   heap_word word = snapshot_word(look->heap, offset, look->pointer_size);
   return word.is_known ? snapshot_target(look->heap, word.value) : -1;
 }
+
+bool inspection_is_start(const inspection *look, const tagged_block *block, int64_t target) {
+  return target == block->start || target == block->start + look->format->lead;
+}
+
+const tagged_block *inspection_free_block(const inspection *look, int64_t target) {
+  const tagged_block *block = tags_find(look->blocks, target);
+  return block && !block->is_used && inspection_is_start(look, block, target) ? block : NULL;
+}
+
+const tagged_block *inspection_follow(const inspection *look, const tagged_block *block,
+                                      int64_t index) {
+  return inspection_free_block(look, inspection_target(look, inspection_link(look, block, index)));
+}

@@ -46,4 +46,12 @@ int64_t inspection_link(const inspection *look, const tagged_block *block, int64
 /* The offset that the word at `offset` points to, or -1 if it is no pointer into the heap. */
 int64_t inspection_target(const inspection *look, int64_t offset);
 
+/* Whether an offset is that of the block's header or of its payload. */
+bool inspection_is_start(const inspection *look, const tagged_block *block, int64_t target);
+
+/* The free block that starts at an offset, and the one that a block's link leads to; or NULL. */
+const tagged_block *inspection_free_block(const inspection *look, int64_t target);
+const tagged_block *inspection_follow(const inspection *look, const tagged_block *block,
+                                      int64_t index);
+
 #endif

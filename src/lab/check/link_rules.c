@@ -7,10 +7,6 @@ typedef struct pointer {
   int64_t target;
 } pointer;
 
-static bool is_start(const inspection *look, const tagged_block *block, int64_t target) {
-  return target == block->start || target == block->start + look->format->lead;
-}
-
 static void add_word(GArray *pointers, const inspection *look, int64_t home,
                      const tagged_block *owner) {
   pointer added = {.home = home, .owner = owner, .target = inspection_target(look, home)};
@@ -41,9 +37,8 @@ static GArray *find_pointers(const inspection *look, GHashTable *reached) {
     add_word(pointers, look, home, NULL);
   for (unsigned i = 0; i < pointers->len; i++) {
     int64_t target = g_array_index(pointers, pointer, i).target;
-    const tagged_block *block = tags_find(look->blocks, target);
-    if (!block || block->is_used || !is_start(look, block, target) ||
-        !g_hash_table_add(reached, (void *)block))
+    const tagged_block *block = inspection_free_block(look, target);
+    if (!block || !g_hash_table_add(reached, (void *)block))
       continue;
     for (int64_t link = 0; link < LINKS_PER_BLOCK; link++)
       add_word(pointers, look, inspection_link(look, block, link), block);
@@ -85,7 +80,7 @@ static violation *check_target(const inspection *look, const pointer *each) {
   const layout_span *payload = inspection_payload(look, block);
   /* Where a block has ever started, a word of the solution's lies just below. */
   bool was_start = snapshot_word(look->heap, each->target - look->format->lead, 4).writer;
-  if (!is_start(look, block, each->target) && (was_start || !each->variable) &&
+  if (!inspection_is_start(look, block, each->target) && (was_start || !each->variable) &&
       is_followed(look, each, false)) {
     violation *found = violation_new(look, each->target, block->header.writer,
                                      was_start ? NULL : writer_of(look, each),
@@ -94,7 +89,7 @@ static violation *check_target(const inspection *look, const pointer *each) {
     found->second_cause = was_start ? writer_of(look, each) : found->second_cause;
     return found;
   }
-  if (is_start(look, block, each->target) && payload && is_followed(look, each, true))
+  if (inspection_is_start(look, block, each->target) && payload && is_followed(look, each, true))
     return violation_new(look, each->target, block->header.writer, writer_of(look, each),
                          "%s leads to block %u, which is in use", name, payload->id);
   return NULL;
@@ -102,8 +97,8 @@ static violation *check_target(const inspection *look, const pointer *each) {
 
 /* Where the other link of the free block that a link leads to lies, or -1. */
 static int64_t back_link(const inspection *look, const pointer *each) {
-  const tagged_block *block = tags_find(look->blocks, each->target);
-  if (!each->owner || !block || block->is_used || !is_start(look, block, each->target))
+  const tagged_block *block = inspection_free_block(look, each->target);
+  if (!each->owner || !block)
     return -1;
   return inspection_link(look, block, each->home == inspection_link(look, each->owner, 0));
 }
@@ -127,11 +122,11 @@ static bool is_doubly_linked(const inspection *look) {
 
 static violation *check_back_link(const inspection *look, const pointer *each) {
   int64_t back = back_link(look, each);
-  if (back < 0 || is_start(look, each->owner, inspection_target(look, back)) ||
+  if (back < 0 || inspection_is_start(look, each->owner, inspection_target(look, back)) ||
       !(snapshot_will_read(look->heap, back, back + 1) ||
         snapshot_will_read(look->heap, each->home, each->home + 1)))
     return NULL;
-  if (is_start(look, each->owner, each->target))
+  if (inspection_is_start(look, each->owner, each->target))
     return violation_new(look, each->home, writer_of(look, each), NULL,
                          "the link at %s leads to its own block", AT(each->home));
   if (!is_doubly_linked(look))
@@ -151,6 +146,17 @@ violation *link_rules_check(const inspection *look) {
   for (unsigned i = 0; !found && i < pointers->len; i++)
     found = check_back_link(look, &g_array_index(pointers, pointer, i));
   return found;
+}
+
+void link_rules_count_onward(const inspection *look, unsigned counts[LINKS_PER_BLOCK]) {
+  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) pointers = find_pointers(look, reached);
+  for (unsigned i = 0; i < pointers->len && !g_array_index(pointers, pointer, i).owner; i++) {
+    const tagged_block *first =
+        inspection_free_block(look, g_array_index(pointers, pointer, i).target);
+    for (int64_t link = 0; first && link < LINKS_PER_BLOCK; link++)
+      counts[link] += inspection_follow(look, first, link) != NULL;
+  }
 }
 
 bool link_rules_has_lists(const trial *run) {

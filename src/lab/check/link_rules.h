@@ -16,4 +16,7 @@ bool link_rules_has_lists(const trial *run);
 /* Whether any pointer leads to this free block. */
 bool link_rules_is_listed(const inspection *look, const tagged_block *block);
 
+/* For each of a block's links, adds how many lists have a first block that goes on by that link. */
+void link_rules_count_onward(const inspection *look, unsigned counts[LINKS_PER_BLOCK]);
+
 #endif

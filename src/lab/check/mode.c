@@ -12,6 +12,8 @@ enum {
   TIMEOUT_MS = 200,
   SHORT_TIMEOUT_MS = 12,
   FILLED_BYTES_PER_MS = 100000,
+  /* In events: enough for the few hundred operations of a trace that has not shrunk far. */
+  JOURNAL_SIZE = 1 << 15,
   /* A checker walks the whole heap after each op, and may print all of it. */
   MAX_CHECKED_OPS = 500,
 };
@@ -46,6 +48,7 @@ job_request mode_request(check_mode self, const trace *source) {
   request.keeps_output = self.kind == MODE_CHECKER;
   request.is_probed = self.kind != MODE_OPTIMIZED;
   request.work_limit = request.is_probed ? WORK_LIMIT : 0;
+  request.time_limit_ms = (uint32_t)(1000 * self.time_limit);
   request.rounds = self.kind == MODE_RESTARTED ? 2 : 1;
   request.forbids_stray_write = self.kind == MODE_STRAY;
   request.forbids_overread = self.kind == MODE_OVERREAD;
@@ -56,7 +59,7 @@ job_request mode_request(check_mode self, const trace *source) {
 trial *mode_journal(check_mode self, const trace *source) {
   self.kind = MODE_PROBED;
   job_request request = mode_request(self, source);
-  request.keeps_journal = true;
+  request.journal_size = JOURNAL_SIZE;
   return trial_new(self.subject, source, request);
 }
 

@@ -20,6 +20,11 @@ enum {
 #define SHRINK_SECONDS 0.8
 /* Once there is a fault to report, the search for others ends this long after it began. */
 #define SEARCH_SECONDS 1.0
+/* In a hurry, one trace gets the first of these until the pass has taken the second, and each of
+ * the rest gets the third. More finds a slow solution's faults later in a trace. */
+#define TRACE_SECONDS 1.0
+#define PASS_SECONDS 2.0
+#define LATE_TRACE_SECONDS 0.1
 
 typedef struct search {
   search_plan plan;
@@ -160,6 +165,7 @@ static void examine(search *self, check_mode mode, const trial *run) {
     return;
   progress("shrinking %s", run->source->path);
   mode.has_short_timeout = false;
+  mode.time_limit = 0;
   g_autoptr(finding) found = investigate(mode, run, self->plan.shrinks ? SHRINK_SECONDS : 0);
   if (!found) {
     if (!self->has_looped)
@@ -190,8 +196,7 @@ static void consider(search *self, check_mode mode, const GPtrArray *traces, tri
     examine(self, mode, run);
   if (mode.kind == MODE_PROBED)
     g_hash_table_insert(self->probed, (void *)source, g_steal_pointer(&run));
-  else if (mode.kind == MODE_OPTIMIZED && run->outcome.verdict == VERDICT_PASSED &&
-           traces == self->plan.workloads)
+  else if (mode.kind == MODE_OPTIMIZED && !trial_has_fault(run) && traces == self->plan.workloads)
     g_ptr_array_add(result->passes, g_steal_pointer(&run));
 }
 
@@ -203,11 +208,15 @@ static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces
     if (kind <= MODE_OPTIMIZED || (probed && mode_applies(mode, probed)))
       g_ptr_array_add(due, traces->pdata[i]);
   }
+  double late = self->plan.is_hurried && kind == MODE_OPTIMIZED ? mode_work_seconds() + PASS_SECONDS
+                                                                : G_MAXDOUBLE;
   for (unsigned next = 0; next < due->len && !is_over(self, kind, traces);) {
     progress("pass %d of %d: %s", kind + 1, MODE_COUNT, ((const trace *)due->pdata[next])->path);
     mode.has_short_timeout = self->has_looped;
+    if (late < G_MAXDOUBLE)
+      mode.time_limit = mode_work_seconds() > late ? LATE_TRACE_SECONDS : TRACE_SECONDS;
     bool has_deadline = search_has_fault(self->result) && !is_quick(self, kind, traces);
-    g_autoptr(GPtrArray) runs = sweep(mode, due, next, has_deadline ? self->deadline : G_MAXDOUBLE);
+    g_autoptr(GPtrArray) runs = sweep(mode, due, next, has_deadline ? self->deadline : late);
     for (unsigned i = 0; i < runs->len; i++, next++)
       consider(self, mode, traces, runs->pdata[i]);
   }
@@ -284,6 +293,13 @@ static void try_optional_cases(search_result *result, solution *subject) {
            "it has no working mm_realloc, so each realloc was a malloc, a copy and a free.");
 }
 
+unsigned search_count_finished(const search_result *self) {
+  unsigned count = 0;
+  for (unsigned i = 0; i < self->passes->len; i++)
+    count += ((const trial *)self->passes->pdata[i])->outcome.verdict == VERDICT_PASSED;
+  return count;
+}
+
 search_result *search_for_faults(search_plan plan) {
   solution *subject = plan.subject;
   search_result *result = search_at_these_bits(plan);
@@ -299,6 +315,13 @@ search_result *search_for_faults(search_plan plan) {
   }
   if (!search_has_fault(result) && !result->obstacle)
     try_optional_cases(result, subject);
+  unsigned unfinished = result->passes->len - search_count_finished(result);
+  if (unfinished)
+    remark(
+        result,
+        "it is slow, so %u of the traces ran only in part. With --timeout, each runs for as many "
+        "seconds as you give.",
+        unfinished);
   progress_end();
   return result;
 }

@@ -30,18 +30,25 @@ void snapshot_discard(snapshot *self) {
   g_free(self);
 }
 
-/* `copy` is NULL for the program's own writes. */
+static void cover_cell(cell *covered, const job_event *copy) {
+  covered->is_data = true;
+  covered->writer = copy ? copy : covered->writer;
+}
+
+/* `copy` is NULL for the program's own writes. This goes through the range or through the cells,
+ * whichever is less. */
 static void cover_with_data(snapshot *self, int64_t start, int64_t end, const job_event *copy) {
-  GHashTableIter each;
   void *offset, *value;
-  for (g_hash_table_iter_init(&each, self->cells);
-       g_hash_table_iter_next(&each, &offset, &value);) {
-    cell *covered = value;
-    if ((intptr_t)offset + CELL <= start || (intptr_t)offset >= end)
-      continue;
-    covered->is_data = true;
-    covered->writer = copy ? copy : covered->writer;
+  if ((end - start) / CELL < g_hash_table_size(self->cells)) {
+    for (int64_t at = start & -CELL; at < end; at += CELL)
+      if ((value = g_hash_table_lookup(self->cells, (void *)at)))
+        cover_cell(value, copy);
+    return;
   }
+  GHashTableIter each;
+  for (g_hash_table_iter_init(&each, self->cells); g_hash_table_iter_next(&each, &offset, &value);)
+    if ((intptr_t)offset + CELL > start && (intptr_t)offset < end)
+      cover_cell(value, copy);
 }
 
 static void apply_write(snapshot *self, const job_event *write) {
@@ -78,6 +85,8 @@ static void end_call(snapshot *self, const job_event *end) {
   if (end->op == JOB_INIT)
     return;
   trace_op op = source->ops[end->op];
+  if (op.kind == TRACE_WRITE)
+    return;
   int64_t start = returned_offset(self->run, end->op);
   self->returned =
       (layout_span){start, start + op.size, start >= 0 && op.size, source->origins[end->op].id};

@@ -1,5 +1,7 @@
 #include "tags.h"
 
+#include <stdlib.h>
+
 enum {
   /* The most that a header holds, with links and sizes of its own. */
   MAX_LEAD = 32,
@@ -7,7 +9,7 @@ enum {
   MAX_FIRST = 4096,
 };
 
-static tagged_block read_block(const tag_format *format, const snapshot *heap, int64_t start) {
+tagged_block tags_read(const tag_format *format, const snapshot *heap, int64_t start) {
   tagged_block block = {start, start, .header = snapshot_word(heap, start, format->width)};
   uint64_t size = block.header.value & ~(uint64_t)TAG_FLAGS;
   if (!block.header.is_known || size == 0 || size > INT32_MAX)
@@ -21,7 +23,7 @@ static tagged_block read_block(const tag_format *format, const snapshot *heap, i
 GArray *tags_walk(const tag_format *format, const snapshot *heap, int64_t *stop) {
   GArray *blocks = g_array_new(FALSE, FALSE, sizeof(tagged_block));
   for (*stop = format->first;;) {
-    tagged_block block = read_block(format, heap, *stop);
+    tagged_block block = tags_read(format, heap, *stop);
     if (block.end == block.start || block.end > heap->heap_size)
       return blocks;
     g_array_append_val(blocks, block);
@@ -38,13 +40,15 @@ bool tags_footer_agrees(const tag_format *format, const tagged_block *block) {
   return block->footer.is_known && (block->footer.value & mask) == (block->header.value & mask);
 }
 
+static int compare_with_block(const void *offset, const void *block) {
+  const tagged_block *other = block;
+  return (*(const int64_t *)offset >= other->end) - (*(const int64_t *)offset < other->start);
+}
+
 const tagged_block *tags_find(const GArray *blocks, int64_t offset) {
-  for (unsigned i = 0; i < blocks->len; i++) {
-    const tagged_block *block = &g_array_index(blocks, tagged_block, i);
-    if (offset >= block->start && offset < block->end)
-      return block;
-  }
-  return NULL;
+  return blocks->len
+             ? bsearch(&offset, blocks->data, blocks->len, sizeof(tagged_block), compare_with_block)
+             : NULL;
 }
 
 /* Simpler formats come first, and win a tie. */
@@ -68,7 +72,7 @@ static GArray *list_formats(void) {
 /* How well a format explains the block that a call has just returned. A header that leads to
  * another word of the solution's counts for more. */
 static unsigned rate(const tag_format *format, const snapshot *heap) {
-  tagged_block block = read_block(format, heap, heap->returned.start - format->lead);
+  tagged_block block = tags_read(format, heap, heap->returned.start - format->lead);
   if (!block.is_used || block.end < heap->returned.end || block.end > heap->heap_size ||
       block.header.writer->size > format->width)
     return 0;
@@ -113,7 +117,7 @@ static bool learn_first(tag_format *format, const trial *run) {
     }
     format->first = heap->returned.start - format->lead;
     if (heap->returned.is_payload)
-      return read_block(format, heap, format->first).is_used;
+      return tags_read(format, heap, format->first).is_used;
   }
   return false;
 }

@@ -26,6 +26,9 @@ typedef struct tagged_block {
   heap_word header, footer; /* the last word, whether or not the format has a footer there */
 } tagged_block;
 
+/* The block whose header is at `start`. It ends there too if no size is there. */
+tagged_block tags_read(const tag_format *format, const snapshot *heap, int64_t start);
+
 /* The blocks in order, for as long as each has a size that stays in the heap. Sets `stop` to where
  * the next header would be. */
 GArray *tags_walk(const tag_format *format, const snapshot *heap, int64_t *stop);

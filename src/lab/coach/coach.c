@@ -15,20 +15,59 @@ enum { PROFILED_WORK = 5000000 };
 /* Code that runs less often for each request is no search. */
 enum { LEAST_VISITS = 4 };
 
-/* One pass: snug score repeats it until the points settle. */
+/* For each trace: enough for an estimate. snug score repeats its timing until the points settle. */
+enum { TIMING_MS = 10 };
+
+/* In a shorter trial, the start of the process would count. */
+#define LEAST_MEASURED_SECONDS 0.05
+
+static uint64_t peak_so_far(const trial *run) {
+  g_autofree uint32_t *sizes = g_new0(uint32_t, run->source->slot_count);
+  uint64_t live = 0, peak = 1;
+  for (const trace_op *op = run->source->ops; op < run->source->ops + run->step_count; op++) {
+    if (op->kind == TRACE_WRITE)
+      continue;
+    live = live - sizes[op->slot] + op->size;
+    sizes[op->slot] = op->size;
+    peak = MAX(peak, live);
+  }
+  return peak;
+}
+
+/* For a solution that is too slow to run again. What it did not reach is taken to go as the rest.
+ */
+static void extrapolate(trace_result *result, const trial *verified) {
+  const trace *source = verified->source;
+  double scale = (double)source->peak_bytes / (double)peak_so_far(verified);
+  result->heap_bytes = (uint64_t)((double)verified->outcome.heap_size * scale);
+  result->seconds.best = verified->outcome.processor_seconds * (double)source->op_count /
+                         (double)MAX(verified->step_count, 1);
+}
+
+static void time_trace(trace_result *result, solution *subject, const trial *verified) {
+  progress("timing %s", verified->source->path);
+  job_request request = trial_request(subject, verified->source);
+  request.rounds = 0;
+  request.is_timed = true;
+  request.timing_ms = TIMING_MS;
+  g_autoptr(trial) run = trial_new(subject, verified->source, request);
+  result->heap_bytes = verified->outcome.heap_size;
+  result->seconds = run->outcome.seconds;
+  /* A trace that ran only once had no second chance at a quiet moment. */
+  if (1000 * result->seconds.best > TIMING_MS)
+    result->seconds.best *= run->outcome.processor_share;
+}
+
 static void time_traces(scorecard *card, solution *subject, const GPtrArray *passes) {
+  bool is_slow = false;
+  for (size_t i = 0; i < card->count; i++)
+    is_slow |= ((const trial *)passes->pdata[i])->outcome.verdict != VERDICT_PASSED;
   for (size_t i = 0; i < card->count; i++) {
     const trial *verified = passes->pdata[i];
-    progress("timing %s", verified->source->path);
-    job_request request = trial_request(subject, verified->source);
-    request.rounds = 0;
-    request.is_timed = true;
-    g_autoptr(trial) run = trial_new(subject, verified->source, request);
-    card->results[i].heap_bytes = verified->outcome.heap_size;
-    card->results[i].seconds = run->outcome.seconds;
-    /* A trace that ran only once had no second chance at a quiet moment. */
-    if (run->outcome.seconds.best > TIMING_BUDGET_SECONDS)
-      card->results[i].seconds.best *= run->outcome.processor_share;
+    if (is_slow && verified->outcome.processor_seconds > LEAST_MEASURED_SECONDS)
+      extrapolate(&card->results[i], verified);
+    else
+      time_trace(&card->results[i], subject, verified);
   }
 }
 

@@ -4,7 +4,8 @@
 
 #include "lab/solution/solution.h"
 
-/* `passes` has a trial with steps for each trace that the optimized build finished. */
+/* `passes` has a trial with steps for each trace, which the optimized build may have run only in
+ * part. */
 void coach_print(solution *subject, const GPtrArray *passes);
 
 #endif

@@ -9,8 +9,6 @@ enum {
 
 /* A smaller gain is lost in the noise of timing. */
 #define LEAST_WORTH 0.5
-/* For each trace: enough for an estimate. */
-#define BUDGET_SECONDS 0.002
 
 typedef struct bench {
   const solution *subject;
@@ -21,8 +19,8 @@ typedef struct bench {
 static double points_of(const bench *self, const snug_strategy *strategy, unsigned settings) {
   strategy_choice choice = {.name = "comparing",
                             .config = {.strategy = strategy, .settings = settings}};
-  g_autoptr(scorecard) card = strategy_score(choice, self->traces, self->subject->rules,
-                                             self->subject->settings, BUDGET_SECONDS);
+  g_autoptr(scorecard) card =
+      strategy_estimate(choice, self->traces, self->subject->rules, self->subject->settings);
   return card ? scorecard_points(card).total : 0;
 }
 

@@ -75,7 +75,7 @@ void waste_print(const GPtrArray *trials) {
   g_array_set_clear_func(wastes, waste_clear);
   for (unsigned i = 0; i < trials->len; i++) {
     const trial *run = trials->pdata[i];
-    if (run->source->peak_bytes)
+    if (run->source->peak_bytes && run->outcome.verdict == VERDICT_PASSED)
       g_array_append_vals(wastes, (waste[]){waste_measure(run)}, 1);
   }
   if (wastes->len)

@@ -18,7 +18,6 @@ enum {
   JOB_TRAIL_LENGTH = 64,    /* a loop over more words than half of this is not recognized */
   JOB_GLOBALS_SIZE = 16384, /* variables past this are not named in a report */
   JOB_MAX_BLOCKS = 2039,    /* basic blocks that are counted; a prime */
-  JOB_MAX_EVENTS = 1 << 15, /* in a journal; later ones are dropped */
   JOB_TEAM_FIELDS = 5,
   JOB_TEXT_SIZE = 128,
 };
@@ -42,6 +41,9 @@ typedef struct job_request {
   uint32_t takes_median;     /* for the best time, as the modern driver takes a mean of runs */
   uint32_t has_libc_names;   /* the solution's malloc and mmap come before the C library's */
 
+  uint32_t time_limit_ms; /* of processor time, after which no further op is begun; 0 for none */
+  uint32_t timing_ms;     /* for which a timed trace is repeated */
+
   uint32_t rounds;         /* verified replays, each from mm_init, on the same memory */
   uint32_t is_timed;       /* after those */
   uint32_t keeps_steps;    /* of the last round */
@@ -53,7 +55,9 @@ typedef struct job_request {
   uint32_t is_probed;
   uint32_t forbids_overread;
   uint32_t forbids_stray_write;
-  uint32_t keeps_journal; /* only with the steps */
+  uint32_t journal_size;     /* in events, of which later ones are dropped; only with the steps */
+  uint32_t journals_briefly; /* without reads and callers */
+  uint32_t unused;
   uint32_t keeps_globals;
   uint32_t watch_op; /* 1 more than the op in which the byte at `watch_offset` is watched, or 0 */
   uint64_t watches_last_write; /* the culprit is the last write to it, not the first change */
@@ -67,7 +71,7 @@ typedef struct job_request {
 typedef enum job_verdict {
   VERDICT_UNFINISHED,
   VERDICT_PASSED,
-  VERDICT_GAVE_UP,    /* at the work limit, with no fault so far */
+  VERDICT_GAVE_UP,    /* at the limit of work or time, with no fault so far */
   VERDICT_NO_RUNNER,  /* snug's own failure; see `message` */
   VERDICT_NOT_LOADED, /* see `message` */
   VERDICT_BAD_BLOCK,  /* see `fault`; this and all below are faults of the solution */
@@ -152,7 +156,8 @@ typedef struct job_outcome {
   replay_fault fault;
   timing seconds;
   double processor_share; /* of the time that the timed runs took; under 1 if others ran between */
-  job_stack stack;        /* of the crash, the loop or the exit */
+  double processor_seconds; /* of the whole trial */
+  job_stack stack;          /* of the crash, the loop or the exit */
 
   job_access culprit;
   job_stack culprit_stack;

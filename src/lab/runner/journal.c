@@ -12,7 +12,7 @@ void journal_open(job_event *events) {
 }
 
 static job_event *append(job_event_kind kind, int64_t offset, uint64_t value, uint32_t size) {
-  if (!journal || runner_outcome->event_count == JOB_MAX_EVENTS)
+  if (!journal || runner_outcome->event_count == runner_request.journal_size)
     return NULL;
   job_event *event = &journal[runner_outcome->event_count++];
   *event = (job_event){
@@ -21,12 +21,16 @@ static job_event *append(job_event_kind kind, int64_t offset, uint64_t value, ui
 }
 
 void journal_add(job_event_kind kind, const job_access *access, bool has_stack) {
+  bool is_brief = runner_request.journals_briefly;
+  if (is_brief && kind == EVENT_READ)
+    return;
   job_event *event = append(kind, access->offset, access->value, access->size);
   if (!event)
     return;
   event->is_outside = (uint64_t)access->offset + access->size > mem_heapsize();
   /* An endless loop only reads, and must not take long to fill the journal. */
-  if (has_stack && (kind == EVENT_WRITE || runner_outcome->trail_count < JOB_TRAIL_LENGTH))
+  if (has_stack && !is_brief &&
+      (kind == EVENT_WRITE || runner_outcome->trail_count < JOB_TRAIL_LENGTH))
     library_stack(&event->stack);
   else
     event->stack = (job_stack){1, {access->place}};

@@ -178,7 +178,7 @@ static void verify(const trace *source, job_step *steps) {
     while (replay_step(&run)) {
       record_step(steps);
       consult_checker();
-      if (probe_is_at_work_limit())
+      if (probe_is_at_work_limit() || watchdog_is_late())
         runner_finish(VERDICT_GAVE_UP);
     }
   }
@@ -204,7 +204,7 @@ static void measure(const trace *source) {
   watchdog_allow_long_calls();
   memlib_charge_growth(runner_request.charges_growth != 0);
   double start = timing_clock(CLOCK_MONOTONIC), used = timing_clock(CLOCK_THREAD_CPUTIME_ID);
-  runner_outcome->seconds = timing_measure(source, &bare, TIMING_BUDGET_SECONDS);
+  runner_outcome->seconds = timing_measure(source, &bare, runner_request.timing_ms / 1000.0);
   runner_outcome->processor_share =
       (timing_clock(CLOCK_THREAD_CPUTIME_ID) - used) / (timing_clock(CLOCK_MONOTONIC) - start);
   if (runner_outcome->seconds.best == 0) {
@@ -272,7 +272,7 @@ int main(int argc, char **argv) {
   else if (runner_request.is_probed)
     setvbuf(stdout, NULL, _IONBF, 0); /* so that a crash loses none of it */
 
-  if (runner_request.keeps_journal)
+  if (runner_request.journal_size)
     journal_open(job_events(shared, source.op_count));
   open_heap();
   watchdog_start();

@@ -10,6 +10,7 @@ job_outcome *runner_outcome;
 void runner_record(job_verdict verdict) {
   runner_outcome->verdict = verdict;
   runner_outcome->heap_size = mem_heapsize();
+  runner_outcome->processor_seconds = timing_clock(CLOCK_THREAD_CPUTIME_ID);
   runner_outcome->has_run_out = memlib_refused() > 0;
 }
 

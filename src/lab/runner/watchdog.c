@@ -40,6 +40,8 @@ static void on_exit_call(int status, void *unused) {
   stop_in_solution(VERDICT_EXITED, status);
 }
 
+static volatile sig_atomic_t is_late;
+
 static void on_tick(int number) {
   static uint64_t calls_seen;
   static uint32_t waited_ms;
@@ -47,6 +49,12 @@ static void on_tick(int number) {
   calls_seen = runner_outcome->calls;
   if (waited_ms >= runner_request.call_timeout_ms)
     stop_in_solution(VERDICT_HUNG, number);
+  is_late = runner_request.time_limit_ms &&
+            1000 * timing_clock(CLOCK_THREAD_CPUTIME_ID) > runner_request.time_limit_ms;
+}
+
+bool watchdog_is_late(void) {
+  return is_late;
 }
 
 static void set_tick(suseconds_t milliseconds) {

@@ -6,9 +6,12 @@
 
 #include "trace/strategies.h"
 
-/* Verifies and times each trace, for about `budget` seconds. Returns NULL, having said why, if snug
- * itself lacks the memory. */
+/* Verifies and times each trace. Returns NULL, having said why, if snug itself lacks the memory. */
 scorecard *strategy_score(strategy_choice choice, const GPtrArray *traces, const lab_rules *rules,
-                          const lab_settings *settings, double budget);
+                          const lab_settings *settings);
+
+/* The same in a fraction of the time: nothing is verified, and each trace is timed once. */
+scorecard *strategy_estimate(strategy_choice choice, const GPtrArray *traces,
+                             const lab_rules *rules, const lab_settings *settings);
 
 #endif

@@ -34,6 +34,7 @@ job_request trial_request(const solution *subject, const trace *source) {
       .has_margin = generation == RULES_CLASSIC,
       .init_answer = generation == RULES_MODERN ? ANSWER_BOOL : ANSWER_INT,
       .call_timeout_ms = CALL_TIMEOUT_MS,
+      .timing_ms = (uint32_t)(1000 * TIMING_BUDGET_SECONDS),
       .rounds = 1,
       .charges_growth = subject->rules->generation != RULES_CLASSIC,
       .takes_median = subject->rules->generation == RULES_MODERN,
@@ -51,17 +52,17 @@ static void set_failure(trial *self, job_verdict verdict, const char *message) {
 
 /* The solution shares memory with the outcome, and a wild write may have damaged it. This brings
  * every count and index back into range. */
-static void clamp_outcome(job_outcome *outcome, size_t op_count) {
+static void clamp_outcome(job_outcome *outcome, const job_request *request) {
   if (outcome->verdict >= VERDICT_COUNT)
     outcome->verdict = VERDICT_UNFINISHED;
   uint32_t *ops[] = {&outcome->op, &outcome->culprit.op};
   for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
-    if (*ops[i] >= op_count)
+    if (*ops[i] >= request->op_count)
       *ops[i] = JOB_INIT;
   outcome->stack.depth = MIN(outcome->stack.depth, JOB_STACK_DEPTH);
   outcome->culprit_stack.depth = MIN(outcome->culprit_stack.depth, JOB_STACK_DEPTH);
   outcome->globals.size = MIN(outcome->globals.size, JOB_GLOBALS_SIZE);
-  outcome->event_count = MIN(outcome->event_count, JOB_MAX_EVENTS);
+  outcome->event_count = MIN(outcome->event_count, request->journal_size);
   outcome->message[sizeof outcome->message - 1] = '\0';
 }
 
@@ -98,7 +99,7 @@ static void collect_journal(trial *self, job *shared) {
 static void collect(trial *self, job *shared, int status, unsigned seconds) {
   job_outcome *outcome = &self->outcome;
   *outcome = shared->outcome;
-  clamp_outcome(outcome, self->source->op_count);
+  clamp_outcome(outcome, &self->request);
   if (status < 0)
     outcome->verdict = VERDICT_NO_RUNNER;
   else if (status == W_EXITCODE(CHILD_NOT_CONFINED, 0) && !outcome->heap_address)
@@ -111,7 +112,7 @@ static void collect(trial *self, job *shared, int status, unsigned seconds) {
   if (self->request.keeps_steps)
     self->steps =
         g_memdup2(job_steps(shared, self->source->op_count), self->step_count * sizeof(job_step));
-  if (self->request.keeps_journal)
+  if (self->request.journal_size)
     collect_journal(self, shared);
 }
 
@@ -119,7 +120,7 @@ static void run_job(trial *self, child_request child) {
   const trace *source = self->source;
   size_t size = sizeof(job) + source->op_count * sizeof(trace_op) +
                 (self->request.keeps_steps ? source->op_count * sizeof(job_step) : 0) +
-                (self->request.keeps_journal ? JOB_MAX_EVENTS * sizeof(job_event) : 0);
+                self->request.journal_size * sizeof(job_event);
   child.job = memfd_create("job", MFD_CLOEXEC);
   job *shared = ftruncate(child.job, (off_t)size) == 0
                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, child.job, 0)
