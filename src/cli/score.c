@@ -53,6 +53,8 @@ static int report(const GPtrArray *cards) {
 static void note_evaluation(const evaluation *evaluated, const char *path) {
   if (evaluated->remark)
     note("%s %s", path, evaluated->remark);
+  if (evaluated->is_lucky && !evaluation_fault(evaluated))
+    note("%s " EVALUATION_LUCK "; snug check finds the fault", path);
   if (evaluated->is_noisy)
     note("the machine is too noisy for the points of %s to be repeatable", path);
   if (evaluated->output && *evaluated->output)

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* A member that is 0 leaves the choice to snug, except for the reference speed. */
+/* A member that is 0 leaves the choice to snug. */
 typedef struct lab_settings {
   const lab_rules *rules;
   double reference_kops; /* for the modern rules */

@@ -33,6 +33,9 @@ static struct {
   char *end;
 } charge;
 
+/* The drivers never lower the break. Doing so takes time, so it waits until this much is added. */
+#define MAX_CHARGE ((intptr_t)256 << 20)
+
 /* The region heap's addresses have 32 bits, so no block is aligned to more than this. */
 #define MAX_START_ALIGNMENT ((size_t)1 << 31)
 
@@ -132,7 +135,8 @@ void *mem_sbrk(mem_increment increment) {
 }
 
 void mem_reset_brk(void) {
-  refund_growth();
+  if (charge.bytes > MAX_CHARGE)
+    refund_growth();
   heap.size = 0;
   heap.refused = 0;
 }

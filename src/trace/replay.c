@@ -50,6 +50,9 @@ static void make_pattern(void) {
 }
 
 static const unsigned char *pattern_at(const replay_block *block, size_t byte) {
+  static unsigned char plain[PATTERN_PERIOD];
+  if (block->is_plain)
+    return plain[0] == block->seed ? plain : memset(plain, (int)block->seed, sizeof plain);
   return pattern + (block->seed + byte) % PATTERN_PERIOD;
 }
 
@@ -174,7 +177,10 @@ static bool do_op(replay *self, trace_op op) {
   replay_block new = {.pointer = allocator_call(self->subject, self->heap, op, &old_pointer),
                       .size = op.size,
                       .op = index,
-                      .seed = kept ? old.seed : index};
+                      .seed = kept          ? old.seed
+                              : self->fills ? self->fills[index]
+                                            : index,
+                      .is_plain = self->fills != NULL};
   if (!check_address(self, op, new.pointer) || !check_new_block(self, op, &new))
     return false;
   fill(&new, kept);

@@ -44,6 +44,7 @@ typedef struct replay_block {
   uint32_t size;
   uint32_t op;   /* that last allocated or resized it */
   uint32_t seed; /* of its contents */
+  bool is_plain; /* every byte is the seed */
 } replay_block;
 
 typedef struct replay {
@@ -55,7 +56,8 @@ typedef struct replay {
   size_t next_op;       /* while the allocator runs, the op that it is serving */
   uint64_t live_bytes;
   replay_fault fault;
-  unsigned char *taken; /* a bit for each 8 bytes of the heap that a live block touches */
+  const unsigned char *fills; /* the caller may set a byte for each op, to fill its block with */
+  unsigned char *taken;       /* a bit for each 8 bytes of the heap that a live block touches */
 } replay;
 
 /* Empties memlib and starts the allocator. `alignment` is 8 or more. False on a fault. */

@@ -57,5 +57,5 @@ timing timing_measure(const trace *source, const allocator *subject, double budg
   while (count < MAX_SAMPLES && timing_clock(CLOCK_MONOTONIC) < deadline);
   free(blocks);
   qsort(samples, count, sizeof *samples, compare_seconds);
-  return (timing){.best = samples[0], .median = samples[count / 2]};
+  return (timing){.best = samples[0], .median = samples[(count - 1) / 2]};
 }

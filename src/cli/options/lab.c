@@ -10,7 +10,7 @@
 
 enum { MAX_SECONDS = 24 * 60 * 60 };
 
-lab_settings lab_options = {.reference_kops = DEFAULT_REFERENCE_KOPS};
+lab_settings lab_options;
 char *mm_option;
 
 static gboolean parse_rules(const char *option, const char *value, void *data, GError **error) {
@@ -36,7 +36,7 @@ static gboolean parse_reference(const char *option, const char *value, void *dat
 
 const GOptionEntry reference_options[] = {
     {"reference", 0, 0, G_OPTION_ARG_CALLBACK, parse_reference,
-     "The modern rules' reference speed (default: 9000)", "KOPS"},
+     "The modern rules' reference speed (default: the handout's, or 9000)", "KOPS"},
     G_OPTION_ENTRY_NULL,
 };
 

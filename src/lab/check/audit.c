@@ -34,10 +34,21 @@ static violation *explain_gap(const inspection *look, layout_span gap) {
   if (link_rules_has_lists(look->heap->run) && !link_rules_is_listed(look, block))
     return violation_new(look, block->start, writer, NULL, "the free block at %s is on no list",
                          at.text);
-  return violation_new(look, block->start, call_rules_search(look->heap), NULL,
-                       "the free block at %s has %" PRId64
-                       " bytes, and the next search does not find it",
-                       at.text, size);
+  return violation_blaming(BLAME_SEARCH,
+                           violation_new(look, block->start, call_rules_search(look->heap), NULL,
+                                         "the free block at %s has %" PRId64
+                                         " bytes, and the next search does not find it",
+                                         at.text, size));
+}
+
+/* Whether a request marks a block free whose size is below any block's, or below zero. */
+static bool is_bad_remainder(const inspection *look, const job_event *write) {
+  if (!write || write->kind != EVENT_WRITE || write->size != look->format->width ||
+      write->op == JOB_INIT || look->heap->run->source->ops[write->op].kind == TRACE_FREE ||
+      (write->value & look->format->flag) == look->format->when_used)
+    return false;
+  int64_t size = write->size == sizeof(int32_t) ? (int32_t)write->value : (int64_t)write->value;
+  return size > -look->heap->heap_size && size < 4 * look->format->width;
 }
 
 /* The heap as one call has left it, and then what the next call does with it. */
@@ -45,6 +56,8 @@ static violation *inspect(const inspection *look) {
   const trial *run = look->heap->run;
   bool has_begun = look->heap->next_event > 0;
   violation *found = has_begun ? tag_rules_check(look) : NULL;
+  if (found && found->blame == BLAME_WRITE && is_bad_remainder(look, found->cause))
+    found->blame = BLAME_SPLIT;
   found = found || !has_begun ? found : link_rules_check(look);
   found = found ? found : call_rules_check(look);
   if (found || (has_begun ? look->heap->op + 1 : JOB_INIT) != run->outcome.op)

@@ -37,10 +37,12 @@ static violation *check_bounds(const inspection *look, call self) {
   for (const job_event *each = self.start; each < self.end; each++)
     if (each->kind == EVENT_WRITE && each->is_outside && each->offset >= 0 &&
         each->op == JOB_INIT && first_event((call){each, self.end}, EVENT_READ, each->offset))
-      return in_call(violation_new(look, each->offset, each, NULL,
-                                   "it writes %s before the heap reaches that far",
-                                   AT(each->offset)),
-                     each);
+      return in_call(
+          violation_blaming(BLAME_FIRST_GROWTH,
+                            violation_new(look, each->offset, each, NULL,
+                                          "it writes %s before the heap reaches that far",
+                                          AT(each->offset))),
+          each);
   return NULL;
 }
 
@@ -81,6 +83,7 @@ static violation *check_relisting(const inspection *look, call self, const tagge
                                    "being taken off the one that it is on",
                                    AT(block->start));
   found->second_cause = one;
+  found->blame = BLAME_STALE_LINK;
   return in_call(found, resize);
 }
 
@@ -97,7 +100,8 @@ static violation *check_choice(const inspection *look, call self, const tagged_b
   int64_t room = block->end - block->start - look->format->lead;
   bool is_resized = (write->value ^ block->header.value) > TAG_FLAGS;
   if (op.kind != TRACE_MALLOC || has_grown ||
-      (block->is_used ? !is_resized || !inspection_payload(look, block) : room >= op.size))
+      (block->is_used ? !is_resized || (!inspection_payload(look, block) && room >= op.size)
+                      : room >= op.size))
     return NULL;
   violation *found =
       block->is_used
@@ -107,6 +111,7 @@ static violation *check_choice(const inspection *look, call self, const tagged_b
                           "it chooses the block at %s, which has room for only %" PRId64 " bytes",
                           AT(block->start), room);
   found->second_cause = write;
+  found->blame = BLAME_SEARCH;
   return in_call(found, read);
 }
 
@@ -168,6 +173,7 @@ static violation *check_second_removal(const inspection *look, call self, const 
       look, read->offset, read, NULL,
       "the link at %s is followed again after its block has left the list", AT(read->offset));
   found->skipped_frames = frame;
+  found->blame = BLAME_SECOND_REMOVAL;
   return in_call(found, read);
 }
 

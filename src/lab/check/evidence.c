@@ -231,6 +231,9 @@ void evidence_gather(finding *self, const trial *original) {
   find_bad_word(self);
   audit(self);
   const job_access *word = &self->bad_word;
+  self->follows_size = word->value <= outcome->heap_size + TAG_FLAGS &&
+                       is_wild_access(self->failure) &&
+                       is_near(word->value, crash_address(self->failure));
   self->has_lost_tag = is_lost_tag(self, word);
   if (self->has_lost_tag || word->contents == CONTENTS_WRITTEN) {
     job_request request = watching(short_timeout_request(self), word->writer_op, word->offset);

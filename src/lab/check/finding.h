@@ -38,6 +38,7 @@ typedef struct finding {
   const job_event *copy;      /* its copy; or if that is too short, the read that gave its length */
 
   job_access bad_word; /* the read that led to a crash or a loop, if that is plain to see */
+  bool follows_size;   /* that word is a size, and was used as an address */
   bool has_lost_tag;   /* that word was written by the call that returned the payload around it */
   bool cuts_pointer;   /* the crash is at half of a pointer into the heap */
   bool passes_at_32_bits;

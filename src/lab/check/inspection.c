@@ -14,6 +14,11 @@ violation *violation_new(const inspection *look, int64_t focus, const job_event 
   return self;
 }
 
+violation *violation_blaming(violation_blame blame, violation *self) {
+  self->blame = blame;
+  return self;
+}
+
 void violation_free(violation *self) {
   g_free(self->text);
   g_free(self->picture);

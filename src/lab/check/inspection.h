@@ -6,14 +6,26 @@
 #include "symbols.h"
 #include "tags.h"
 
+/* What to look at, in the code that led to the cause. */
+typedef enum violation_blame {
+  BLAME_WRITE,
+  BLAME_SEARCH,         /* the cause is one of its reads */
+  BLAME_REQUEST,        /* the write only passes on a size that an outer function computed */
+  BLAME_SPLIT,          /* the test for a split lets too little through */
+  BLAME_STALE_VARIABLE, /* a merge does not move it */
+  BLAME_STALE_LINK,     /* a merge does not take a block off its list */
+  BLAME_SECOND_REMOVAL,
+  BLAME_FIRST_GROWTH, /* mm_init asks for too little */
+} violation_blame;
+
 typedef struct violation {
   uint32_t op;         /* after which the heap is wrong */
   bool is_within_call; /* it happens during that op, and the picture is from before */
   int64_t focus;       /* the offset that is wrong */
   char *text;          /* a sentence */
   const job_event *cause, *second_cause; /* writes in the journal; either may be NULL */
-  bool is_callers;         /* the write only passes on a size that an outer function chose */
-  uint32_t skipped_frames; /* of the cause's stack, which did as they were told */
+  violation_blame blame;
+  uint32_t skipped_frames; /* of the cause's stack, for BLAME_SECOND_REMOVAL */
   char *picture;           /* of the heap's tags, or NULL */
 } violation;
 
@@ -35,6 +47,9 @@ typedef struct inspection {
 /* Of the two writes, the later is taken for the cause. Either may be NULL. */
 violation *violation_new(const inspection *look, int64_t focus, const job_event *one,
                          const job_event *other, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Sets the blame, and returns the violation. */
+violation *violation_blaming(violation_blame blame, violation *self);
 
 /* The live payload that starts in a block, or NULL. */
 const layout_span *inspection_payload(const inspection *look, const tagged_block *block);

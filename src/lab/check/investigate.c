@@ -73,9 +73,9 @@ finding *investigate(check_mode mode, const trial *failure, double seconds) {
     return NULL;
   }
   /* A short trace is within the probes' reach, and they may see the fault sooner. */
-  if (mode.kind == MODE_OPTIMIZED && adopt(self, MODE_PROBED, copy(self->reproducer, rules)) &&
-      shrinks)
-    adopt(self, MODE_PROBED, shrink(self->mode, self->failure, seconds / 2, self->passes));
+  mode_kind probed = mode.runs_twice ? MODE_RESTARTED : MODE_PROBED;
+  if (mode.kind == MODE_OPTIMIZED && adopt(self, probed, copy(self->reproducer, rules)) && shrinks)
+    adopt(self, probed, shrink(self->mode, self->failure, seconds / 2, self->passes));
   evidence_gather(self, failure);
   return self;
 }

@@ -71,6 +71,22 @@ static bool is_followed(const inspection *look, const pointer *each, bool as_lin
   return false;
 }
 
+/* The call's first write of a header that spans an offset. A split may have followed that merge. */
+static const job_event *find_merge(const inspection *look, int64_t offset,
+                                   const tagged_block *block) {
+  const tag_format *format = look->format;
+  const job_event *events = look->heap->run->events, *merge = block->header.sizer;
+  for (size_t i = look->heap->next_event; i-- > 0 && events[i].op == look->heap->op;) {
+    const job_event *each = &events[i];
+    int64_t size = (int64_t)(each->value & ~(uint64_t)TAG_FLAGS);
+    if (each->kind == EVENT_WRITE && each->size == format->width && size <= look->heap->heap_size &&
+        (each->offset - format->first) % (2 * format->width) == 0 &&
+        each->offset < offset - format->lead && offset < each->offset + size)
+      merge = each;
+  }
+  return merge;
+}
+
 static violation *check_target(const inspection *look, const pointer *each) {
   const tagged_block *block = tags_find(look->blocks, each->target);
   if (!block || each->target < end_of_tables(look) ||
@@ -82,11 +98,17 @@ static violation *check_target(const inspection *look, const pointer *each) {
   bool was_start = snapshot_word(look->heap, each->target - look->format->lead, 4).writer;
   if (!inspection_is_start(look, block, each->target) && (was_start || !each->variable) &&
       is_followed(look, each, false)) {
-    violation *found = violation_new(look, each->target, block->header.writer,
-                                     was_start ? NULL : writer_of(look, each),
-                                     "%s points to %s, which is %sinside the block at %s", name,
-                                     AT(each->target), was_start ? "now " : "", AT(block->start));
-    found->second_cause = was_start ? writer_of(look, each) : found->second_cause;
+    violation *found =
+        violation_new(look, each->target,
+                      was_start ? find_merge(look, each->target, block) : block->header.writer,
+                      was_start ? NULL : writer_of(look, each),
+                      "%s points to %s, which is %sinside the block at %s", name, AT(each->target),
+                      was_start ? "now " : "", AT(block->start));
+    if (was_start) {
+      found->second_cause = writer_of(look, each);
+      found->blame = each->variable && !link_rules_has_lists(look->heap->run) ? BLAME_STALE_VARIABLE
+                                                                              : BLAME_STALE_LINK;
+    }
     return found;
   }
   if (inspection_is_start(look, block, each->target) && payload && is_followed(look, each, true))

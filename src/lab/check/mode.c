@@ -49,7 +49,7 @@ job_request mode_request(check_mode self, const trace *source) {
   request.is_probed = self.kind != MODE_OPTIMIZED;
   request.work_limit = request.is_probed ? WORK_LIMIT : 0;
   request.time_limit_ms = (uint32_t)(1000 * self.time_limit);
-  request.rounds = self.kind == MODE_RESTARTED ? 2 : 1;
+  request.rounds = self.kind == MODE_RESTARTED || self.runs_twice ? 2 : 1;
   request.forbids_stray_write = self.kind == MODE_STRAY;
   request.forbids_overread = self.kind == MODE_OVERREAD;
   request.checker_answer = self.kind == MODE_CHECKER ? checker_answer(self.subject) : ANSWER_NONE;

@@ -32,6 +32,7 @@ typedef struct search {
   double deadline;
   GHashTable *symptoms; /* those that have been examined */
   GHashTable *probed;   /* each trace's trial under MODE_PROBED, for the other modes to consult */
+  GPtrArray *deferred;  /* failures that the course's driver would not see */
   bool has_looped;
 } search;
 
@@ -94,7 +95,7 @@ static bool is_over(const search *self, mode_kind kind, const GPtrArray *traces)
 static finding_severity severity_of(const search *self, check_mode mode, const trial *run) {
   bool is_required = self->plan.workloads_first &&
                      g_ptr_array_find((GPtrArray *)self->plan.workloads, run->source, NULL);
-  if (is_required && mode.kind == MODE_OPTIMIZED)
+  if (is_required && mode.kind == MODE_OPTIMIZED && !g_ptr_array_find(self->deferred, run, NULL))
     return SEVERITY_FAILS_TRACES;
   return trial_ran_out(run) && !is_required ? SEVERITY_ADVICE : SEVERITY_FAULT;
 }
@@ -166,6 +167,7 @@ static void examine(search *self, check_mode mode, const trial *run) {
   progress("shrinking %s", run->source->path);
   mode.has_short_timeout = false;
   mode.time_limit = 0;
+  mode.runs_twice &= run->outcome.round > 1;
   g_autoptr(finding) found = investigate(mode, run, self->plan.shrinks ? SHRINK_SECONDS : 0);
   if (!found) {
     if (!self->has_looped)
@@ -190,6 +192,12 @@ static void consider(search *self, check_mode mode, const GPtrArray *traces, tri
     result->obstacle = g_steal_pointer(&run);
     return;
   }
+  trial *lucky = mode.runs_twice ? trial_with_drivers_fill(mode.subject, run) : NULL;
+  if (lucky) {
+    g_ptr_array_add(result->passes, lucky);
+    g_ptr_array_add(self->deferred, g_steal_pointer(&run));
+    return;
+  }
   const trial *probed = g_hash_table_lookup(self->probed, source);
   bool is_known = mode.kind == MODE_OPTIMIZED && probed && trial_has_fault(probed);
   if (trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED && !is_known)
@@ -202,6 +210,8 @@ static void consider(search *self, check_mode mode, const GPtrArray *traces, tri
 
 static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces) {
   check_mode mode = {.kind = kind, .subject = self->plan.subject};
+  mode.runs_twice =
+      kind == MODE_OPTIMIZED && self->plan.workloads_first && traces == self->plan.workloads;
   g_autoptr(GPtrArray) due = g_ptr_array_new();
   for (unsigned i = 0; i < traces->len; i++) {
     const trial *probed = g_hash_table_lookup(self->probed, traces->pdata[i]);
@@ -231,10 +241,16 @@ static search_result *search_at_these_bits(search_plan plan) {
   g_autoptr(GHashTable) symptoms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) probed =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trial_free);
+  g_autoptr(GPtrArray) deferred = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
   compile_all(plan.subject);
-  search self = {plan, result, mode_work_seconds() + SEARCH_SECONDS, symptoms, probed, false};
+  search self = {plan,     result, mode_work_seconds() + SEARCH_SECONDS, symptoms, probed,
+                 deferred, false};
   if (plan.workloads_first)
     search_in_mode(&self, MODE_OPTIMIZED, plan.workloads);
+  if (deferred->len && !result->obstacle)
+    examine(&self,
+            (check_mode){.kind = MODE_OPTIMIZED, .subject = plan.subject, .runs_twice = true},
+            deferred->pdata[0]);
   self.deadline = MAX(self.deadline, mode_work_seconds() + SHRINK_SECONDS);
   for (mode_kind kind = 0; kind < MODE_COUNT; kind++)
     search_in_mode(&self, kind, plan.cases);

@@ -6,7 +6,7 @@ enum { CELL = 4 };
 typedef struct cell {
   unsigned char bytes[CELL];
   bool is_data; /* of the program, or of a copy */
-  const job_event *writer;
+  const job_event *writer, *sizer;
 } cell;
 
 static int compare_places(const void *a, const void *b) {
@@ -32,7 +32,8 @@ void snapshot_discard(snapshot *self) {
 
 static void cover_cell(cell *covered, const job_event *copy) {
   covered->is_data = true;
-  covered->writer = copy ? copy : covered->writer;
+  if (copy)
+    covered->writer = covered->sizer = copy;
 }
 
 /* `copy` is NULL for the program's own writes. This goes through the range or through the cells,
@@ -61,7 +62,10 @@ static void apply_write(snapshot *self, const job_event *write) {
     cell *changed = g_hash_table_lookup(self->cells, (void *)(at & -CELL));
     if (!changed)
       g_hash_table_insert(self->cells, (void *)(at & -CELL), changed = g_new0(cell, 1));
-    changed->bytes[at & (CELL - 1)] = ((const unsigned char *)&write->value)[i];
+    unsigned char *byte = &changed->bytes[at & (CELL - 1)], old = *byte;
+    *byte = ((const unsigned char *)&write->value)[i];
+    if (!changed->sizer || changed->is_data || (old ^ *byte) > (at % CELL ? 0 : TAG_FLAGS))
+      changed->sizer = write;
     changed->is_data = false;
     changed->writer = write;
   }
@@ -123,6 +127,7 @@ heap_word snapshot_word(const snapshot *self, int64_t offset, int64_t width) {
       continue;
     memcpy((char *)&word.value + at, part->bytes, CELL);
     word.writer = MAX(word.writer, part->writer);
+    word.sizer = MAX(word.sizer, part->sizer);
   }
   return word;
 }

@@ -24,10 +24,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_discard)
 /* Moves to the end of the next call. False if that did not return, or is not in the journal. */
 bool snapshot_advance(snapshot *self);
 
+/* The low bits of a tag that may be flags. */
+enum { TAG_FLAGS = 7 };
+
 typedef struct heap_word {
   bool is_known; /* the solution wrote it as a word, and no data has replaced it */
   uint64_t value;
   const job_event *writer; /* the solution's last write to it, or NULL */
+  const job_event *sizer;  /* the last that changed more than its flags, or NULL */
 } heap_word;
 
 /* `width` is 4 or 8. */

@@ -1,5 +1,6 @@
 #include "suspects.h"
 
+#include "lines.h"
 #include "listing.h"
 #include "warnings.h"
 
@@ -30,10 +31,24 @@ static void append(ranking *self, suspect added) {
     suspect_clear(&added);
 }
 
+/* For a line of the function around the place, or for the place's own if that is 0. */
+static void add_at(ranking *self, uint32_t place, unsigned line, const char *reason) {
+  const symbols *names = self->names;
+  if (place && !symbols_is_snugs(names, place))
+    append(self, (suspect){symbols_place_at(names, place, line),
+                           line ? symbols_line_text(names, line) : symbols_text(names, place),
+                           symbols_function(names, place), reason});
+}
+
 static void add(ranking *self, uint32_t place, const char *reason) {
-  if (place && !symbols_is_snugs(self->names, place))
-    append(self, (suspect){symbols_place(self->names, place), symbols_text(self->names, place),
-                           symbols_function(self->names, place), reason});
+  add_at(self, place, 0, reason);
+}
+
+/* Adds nothing if the function has no such line. */
+static void add_related(ranking *self, uint32_t place, line_kind kind, const char *reason) {
+  unsigned line = place ? lines_find(self->names, place, kind) : 0;
+  if (line)
+    add_at(self, place, line, reason);
 }
 
 /* The innermost frame that is not an accessor's. */
@@ -45,9 +60,12 @@ static uint32_t deciding_frame(const ranking *self, const job_stack *stack) {
 }
 
 /* Here and below, a stack may be NULL. */
+static uint32_t deciding_place(const ranking *self, const job_stack *stack) {
+  return stack && stack->depth ? stack->places[deciding_frame(self, stack)] : 0;
+}
+
 static void add_stack(ranking *self, const job_stack *stack, const char *reason) {
-  if (stack && stack->depth)
-    add(self, stack->places[deciding_frame(self, stack)], reason);
+  add(self, deciding_place(self, stack), reason);
 }
 
 static void add_callers(ranking *self, const job_stack *stack) {
@@ -56,12 +74,15 @@ static void add_callers(ranking *self, const job_stack *stack) {
     add(self, stack->places[frame], "is a call that led there");
 }
 
-static void add_outermost(ranking *self, const job_stack *stack, const char *reason) {
+static uint32_t outermost_place(const ranking *self, const job_stack *stack) {
   uint32_t frame = stack ? stack->depth : 0;
   while (frame > 0 && symbols_is_snugs(self->names, stack->places[frame - 1]))
     frame--;
-  if (frame > 0)
-    add(self, stack->places[frame - 1], reason);
+  return frame > 0 ? stack->places[frame - 1] : 0;
+}
+
+static void add_outermost(ranking *self, const job_stack *stack, const char *reason) {
+  add(self, outermost_place(self, stack), reason);
 }
 
 static const job_stack *stack_of(const job_event *event) {
@@ -91,25 +112,66 @@ static void add_warnings(ranking *self, const GArray *warnings, warning_kind kin
       append(self, (suspect){g_strdup_printf("%s:%u", file, each.line),
                              symbols_line_text(self->names, each.line), "", reason});
     } else if (place && has_run(self, self->found->failure, place)) {
-      add(self, place, reason);
+      add_at(self, place, each.line, reason);
     }
   }
 }
 
+static void add_blamed_line(ranking *self, const violation *wrong) {
+  const job_stack *stack = stack_of(wrong->cause);
+  uint32_t place = deciding_place(self, stack), outermost = outermost_place(self, stack);
+  switch (wrong->blame) {
+  case BLAME_SEARCH:
+    add_related(self, place, LINE_TEST, "is the search's test");
+    add(self, place, "is the search");
+    break;
+  case BLAME_REQUEST:
+    add_related(self, outermost, LINE_SIZE, "computes the size of that block");
+    add(self, outermost, "passed on the size of that block");
+    break;
+  case BLAME_SPLIT:
+    add_related(self, place, LINE_BRANCH, "lets a split leave too little for a block");
+    break;
+  case BLAME_STALE_VARIABLE:
+    add_related(self, place, LINE_RETURN, "ends that merge, and the variable has not moved");
+    break;
+  case BLAME_STALE_LINK:
+    add_related(self, place, LINE_BRANCH, "merges a block that is still on its list");
+    break;
+  case BLAME_SECOND_REMOVAL:
+    add(self, stack->places[wrong->skipped_frames], "takes the block off its list a second time");
+    break;
+  case BLAME_FIRST_GROWTH:
+    add_related(self, place, LINE_GROWTH, "gets less heap than is written next");
+    break;
+  default:
+    break;
+  }
+}
+
 static void add_violation(ranking *self, const violation *wrong) {
-  if (wrong->skipped_frames)
-    add(self, wrong->cause->stack.places[wrong->skipped_frames],
-        "takes the block off its list a second time");
-  if (wrong->is_callers)
-    add_outermost(self, stack_of(wrong->cause), "passed on the size of that block");
-  add_stack(self, stack_of(wrong->cause),
-            wrong->cause && wrong->cause->kind == EVENT_READ
-                ? "is the search"
-                : "made the write that left the heap wrong");
+  add_blamed_line(self, wrong);
+  add_stack(self, stack_of(wrong->cause), "made the write that left the heap wrong");
+}
+
+static uint32_t entry_of(const ranking *self, uint32_t op) {
+  return symbols_entry(self->names, listing_function(self->found->reproducer, op));
 }
 
 static void add_entry(ranking *self, uint32_t op, const char *reason) {
-  add(self, symbols_entry(self->names, listing_function(self->found->reproducer, op)), reason);
+  uint32_t entry = entry_of(self, op);
+  add_at(self, entry, entry ? lines_find(self->names, entry, LINE_SIGNATURE) : 0, reason);
+}
+
+/* The `return` that the called function took. Its very last basic block is common to them all. */
+static void add_return(ranking *self) {
+  const job_outcome *outcome = &self->found->failure->outcome;
+  uint32_t entry = entry_of(self, outcome->op);
+  for (uint64_t age = 2; age <= MIN(outcome->path_count, JOB_PATH_LENGTH); age++) {
+    uint32_t place = outcome->path[(outcome->path_count - age) % JOB_PATH_LENGTH];
+    if (symbols_start(self->names, place) == entry)
+      add_related(self, place, LINE_RETURN, "returned that result");
+  }
 }
 
 /* What the failing call was given: a wrong variable, a heap that is wrong already, or half a one.
@@ -119,8 +181,11 @@ static void add_earlier_causes(ranking *self) {
   const trial *read = found->decisive_read;
   if (found->failure->outcome.round > 1)
     add_entry(self, JOB_INIT, "must set every variable again");
-  if (read && (read->outcome.op == JOB_INIT || read->outcome.culprit.offset < PROLOGUE_END))
+  if (read && (read->outcome.op == JOB_INIT || read->outcome.culprit.offset < PROLOGUE_END)) {
+    add_related(self, entry_of(self, JOB_INIT), LINE_GROWTH,
+                "gets the heap's start, and a word there is read before it is written");
     add_entry(self, JOB_INIT, "leaves a word unwritten that is read soon after");
+  }
   if (found->violation && found->violation->op != found->failure->outcome.op)
     add_violation(self, found->violation);
 }
@@ -135,15 +200,18 @@ static void add_failing_call(ranking *self, const GArray *warnings, const job_st
                   "had the block's contents in its care");
   if (found->violation)
     add_violation(self, found->violation);
-  /* A NULL is mostly written on purpose, and the mistake is to follow it. */
-  if (found->bad_word.value)
+  /* A NULL or a size is mostly written on purpose, and the mistake is to follow it as a link. */
+  if (found->bad_word.value && !found->follows_size)
     add_stack(self, stack_of(found->bad_write), "wrote the word that led to the fault");
   if (!found->violation && !found->bad_word.number) {
-    add_warnings(self, warnings, WARNING_UNINITIALIZED, "may use a variable that has no value yet");
+    add_warnings(self, warnings, WARNING_UNINITIALIZED,
+                 "has a variable that may be used before it has a value");
     add_warnings(self, warnings, WARNING_NO_RETURN, "can end without returning a value");
   }
   add_stack(self, shown, "is where the fault shows");
   add_stack(self, culprit_of(found->decisive_read), "read memory that was never written");
+  if (!shown && !found->violation && found->failure->outcome.fault.kind == REPLAY_NULL)
+    add_return(self);
   if (!shown && !found->violation)
     add_outermost(self, culprit_of(found->last_touch), "is in the call that failed");
 }
@@ -168,6 +236,12 @@ static void add_realloc_code(ranking *self, const job_stack *shown) {
   for (size_t i = found->journal ? found->journal->outcome.event_count : 0; !place && i-- > 0;)
     if (found->journal->events[i].kind == EVENT_WRITE)
       place = realloc_frame(self, &found->journal->events[i].stack);
+  /* The rule that was broken may know a better line of the same function. */
+  const violation *wrong = found->violation;
+  const job_stack *cause = wrong ? stack_of(wrong->cause) : NULL;
+  if (cause && place == (wrong->blame == BLAME_REQUEST ? outermost_place(self, cause)
+                                                       : deciding_place(self, cause)))
+    add_blamed_line(self, wrong);
   add(self, place, "runs only for realloc, and the trace passes without it");
 }
 
@@ -186,6 +260,8 @@ GArray *suspects_for(const finding *found) {
   g_autoptr(GArray) warnings = warnings_for(found->mode.subject);
   add_warnings(&self, warnings, WARNING_BARE_MACRO,
                "has no parentheses, and is used where that changes its value");
+  if (outcome->fault.kind == REPLAY_NULL && found->without_realloc && !found->violation)
+    add_return(&self);
   if (found->without_realloc)
     add_realloc_code(&self, shown);
   add_earlier_causes(&self);
@@ -194,7 +270,8 @@ GArray *suspects_for(const finding *found) {
     add_stack(&self, stack_of(found->violation->second_cause), "wrote the word that disagrees");
     add_callers(&self, stack_of(found->violation->cause));
   }
-  add_warnings(&self, warnings, WARNING_UNINITIALIZED, "may use a variable that has no value yet");
+  add_warnings(&self, warnings, WARNING_UNINITIALIZED,
+               "has a variable that may be used before it has a value");
   if (shown && deciding_frame(&self, shown) + 1 < shown->depth)
     add(&self, shown->places[deciding_frame(&self, shown) + 1], "is a call that led there");
   add_stack(&self, stack_of(found->bad_write), "wrote the word that led to the fault");

@@ -2,6 +2,7 @@
 
 #include "io/text.h"
 #include "lab/solution/compile.h"
+#include "lab/solution/source.h"
 #include "profile/stacks/debuginfo.h"
 
 /* In bytes: no line of unoptimized code is shorter. */
@@ -74,30 +75,59 @@ char *symbols_variable_at(const symbols *self, const job_event *change) {
   return g_strdup_printf("%s[%u]", variable->name, (unsigned)index);
 }
 
-char *symbols_place(const symbols *self, uint32_t place) {
+char *symbols_place_at(const symbols *self, uint32_t place, unsigned line) {
   const call_frame *frame = frame_at(self, place);
   g_autofree char *file = g_path_get_basename(frame->file);
   const char *function = symbols_function(self, place);
-  return frame->line ? g_strdup_printf("%s:%u in %s", file, frame->line, function)
+  return frame->line ? g_strdup_printf("%s:%u in %s", file, line ? line : frame->line, function)
                      : g_strdup(function);
+}
+
+char *symbols_place(const symbols *self, uint32_t place) {
+  return symbols_place_at(self, place, 0);
+}
+
+static bool is_in_file(const call_frame *frame, const char *path) {
+  g_autofree char *file = g_path_get_basename(frame->file), *name = g_path_get_basename(path);
+  return g_str_equal(file, call_frame_text(name));
 }
 
 unsigned symbols_line(const symbols *self, uint32_t place) {
   const call_frame *frame = frame_at(self, place);
-  g_autofree char *file = g_path_get_basename(frame->file);
-  g_autofree char *own = g_path_get_basename(self->subject->path);
-  return g_str_equal(file, call_frame_text(own)) ? frame->line : 0;
+  return is_in_file(frame, self->subject->path) ? frame->line : 0;
+}
+
+static char *text_of(GStrv lines, unsigned number) {
+  if (number < 1 || number > g_strv_length(lines))
+    return NULL;
+  return g_strstrip(text_printable(lines[number - 1], strlen(lines[number - 1])));
 }
 
 char *symbols_line_text(const symbols *self, unsigned number) {
-  if (number < 1 || number > g_strv_length(self->subject->lines))
-    return NULL;
-  const char *line = self->subject->lines[number - 1];
-  return g_strstrip(text_printable(line, strlen(line)));
+  return text_of(self->subject->lines, number);
 }
 
+/* A submission's other files are not quoted, since they may be links to the teacher's. */
 char *symbols_text(const symbols *self, uint32_t place) {
+  const call_frame *frame = frame_at(self, place);
+  bool may_read = !symbols_line(self, place) && !self->subject->settings->is_grading;
+  for (unsigned i = 0; may_read && i < self->subject->needs.sources->len; i++) {
+    const char *path = self->subject->needs.sources->pdata[i];
+    g_autofree char *text = is_in_file(frame, path) ? source_read(path, NULL) : NULL;
+    g_auto(GStrv) lines = text ? source_lines(text) : NULL;
+    if (lines)
+      return text_of(lines, frame->line);
+  }
   return symbols_line_text(self, symbols_line(self, place));
+}
+
+uint32_t symbols_start(const symbols *self, uint32_t place) {
+  const debuginfo_symbol *function = debuginfo_symbol_at(self->info, place);
+  return function ? (uint32_t)function->start : place;
+}
+
+const solution *symbols_solution(const symbols *self) {
+  return self->subject;
 }
 
 uint32_t symbols_place_of_line(const symbols *self, unsigned number) {

@@ -11,16 +11,21 @@ symbols *symbols_open(solution *subject, const trial *run);
 void symbols_free(symbols *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(symbols, symbols_free)
 
+const solution *symbols_solution(const symbols *self);
+
 /* "?" if it is not known. */
 const char *symbols_function(const symbols *self, uint32_t place);
 
 /* Such as "mm.c:12 in mm_free". The caller frees this and the next. */
 char *symbols_place(const symbols *self, uint32_t place);
 
+/* The same with another line of that function, unless `line` is 0. */
+char *symbols_place_at(const symbols *self, uint32_t place, unsigned line);
+
 /* Its number, or 0 if the place is in another file. */
 unsigned symbols_line(const symbols *self, uint32_t place);
 
-/* The text of that line without its indentation, or NULL if it is in another file. */
+/* The text of that line without its indentation, or NULL if that is not at hand. */
 char *symbols_text(const symbols *self, uint32_t place);
 
 /* The same for a line of the solution's file, from 1. */
@@ -35,6 +40,9 @@ bool symbols_is_snugs(const symbols *self, uint32_t place);
 /* Whether the function around the place is so short that it only does what its caller says, as
  * one that reads or writes a tag does. */
 bool symbols_is_accessor(const symbols *self, uint32_t place);
+
+/* The start of the function around a place. */
+uint32_t symbols_start(const symbols *self, uint32_t place);
 
 /* The place at which a function starts, or 0. */
 uint32_t symbols_entry(const symbols *self, const char *function);

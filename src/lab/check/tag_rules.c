@@ -10,7 +10,7 @@ static const tagged_block *last_block(const inspection *look) {
 static violation *check_end(const inspection *look) {
   const snapshot *heap = look->heap;
   const tagged_block *last = last_block(look);
-  const job_event *led_here = last ? last->header.writer : NULL;
+  const job_event *led_here = last ? last->header.sizer : NULL;
   heap_word word = snapshot_word(heap, look->stop, look->format->width);
   if (look->stop < 0 || look->stop >= heap->heap_size || (!last && !word.writer))
     return NULL;
@@ -23,10 +23,10 @@ static violation *check_end(const inspection *look) {
                          AT(look->stop));
   }
   if (word.is_known && word.value > TAG_FLAGS)
-    return violation_new(look, look->stop, word.writer, led_here,
+    return violation_new(look, look->stop, word.sizer, led_here,
                          "the header at %s holds 0x%" PRIx64 ", which reaches past the heap's end",
                          AT(look->stop), word.value);
-  return violation_new(look, look->stop, word.writer, led_here,
+  return violation_new(look, look->stop, word.sizer, led_here,
                        "the blocks stop at %s, short of the heap's end: %s", AT(look->stop),
                        word.is_known ? "the size there is 0" : "no header is there");
 }
@@ -36,9 +36,9 @@ static violation *check_payload(const inspection *look, const layout_span *paylo
   const tagged_block *block = tags_find(look->blocks, payload->start - format->lead);
   if (!block)
     return NULL;
-  const job_event *writer = block->header.writer;
+  const job_event *writer = block->header.writer, *sizer = block->header.sizer;
   if (block->start != payload->start - format->lead)
-    return violation_new(look, block->start, writer, NULL,
+    return violation_new(look, block->start, sizer, NULL,
                          "the %s block at %s takes in block %u, which is live",
                          block->is_used ? "used" : "free", AT(block->start), payload->id);
   if (!block->is_used)
@@ -52,7 +52,7 @@ static violation *check_payload(const inspection *look, const layout_span *paylo
       look, block->start, writer, NULL,
       "block %u was asked for %" PRId64 " bytes, but its header at %s leaves room for %" PRId64,
       payload->id, payload->end - payload->start, AT(block->start), room);
-  found->is_callers = payload->start == look->heap->returned.start;
+  found->blame = payload->start == look->heap->returned.start ? BLAME_REQUEST : BLAME_WRITE;
   return found;
 }
 
@@ -64,10 +64,11 @@ static violation *check_footer(const inspection *look, const tagged_block *block
     return NULL;
   if (!block->is_used && at < inspection_link(look, block, LINKS_PER_BLOCK) &&
       block->footer.writer > block->header.writer)
-    return violation_new(look, at, block->header.writer, NULL,
-                         "the free block at %s has %" PRId64
-                         " bytes, too few for its tags and links",
-                         AT(block->start), block->end - block->start);
+    return violation_blaming(BLAME_SPLIT,
+                             violation_new(look, at, block->header.writer, NULL,
+                                           "the free block at %s has %" PRId64
+                                           " bytes, too few for its tags and links",
+                                           AT(block->start), block->end - block->start));
   if (!block->footer.is_known)
     return violation_new(look, at, block->header.writer, block->footer.writer,
                          "the block at %s has no footer at %s", AT(block->start), AT(at));

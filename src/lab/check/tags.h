@@ -4,9 +4,6 @@
 
 #include "snapshot.h"
 
-/* The low bits of a tag that may be flags. */
-enum { TAG_FLAGS = 7 };
-
 typedef struct tag_format {
   int64_t width;     /* of a tag: 4 or 8; 0 if no format fits */
   int64_t lead;      /* from a header to its payload */

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 static void add_compilers(GArray *warnings, const char *messages, warning_kind kind,
-                          const char *option) {
-  g_autofree char *pattern = g_strdup_printf(":([0-9]+):[0-9]+: warning: .*%s\\]", option);
+                          const char *message) {
+  g_autofree char *pattern = g_strconcat(":([0-9]+):[0-9]+: ", message, NULL);
   g_auto(GStrv) lines = source_matches(pattern, messages);
   for (char **line = lines; *line; line++)
     g_array_append_vals(warnings, (&(warning){kind, (unsigned)strtoul(*line, NULL, 10)}), 1);
@@ -29,14 +29,15 @@ static bool is_misread(const char *line, const char *code) {
 
 GArray *warnings_for(solution *subject) {
   GArray *warnings = g_array_new(FALSE, FALSE, sizeof(warning));
-  g_autofree char *text = g_strjoinv("\n", subject->lines), *code = source_code(text);
-  for (unsigned i = 0; subject->lines[i]; i++) {
-    g_autofree char *line = strchr(subject->lines[i], '#') ? source_code(subject->lines[i]) : NULL;
-    if (line && is_misread(line, code))
+  g_autofree char *code = g_strjoinv("\n", subject->code_lines);
+  for (unsigned i = 0; subject->code_lines[i]; i++)
+    if (strchr(subject->code_lines[i], '#') && is_misread(subject->code_lines[i], code))
       g_array_append_vals(warnings, (&(warning){WARNING_BARE_MACRO, i + 1}), 1);
-  }
   const char *messages = compile_warnings(subject);
-  add_compilers(warnings, messages, WARNING_UNINITIALIZED, "uninitialized");
-  add_compilers(warnings, messages, WARNING_NO_RETURN, "return-type");
+  /* The declaration, to which gcc and clang add a note, is where the first value belongs. */
+  add_compilers(warnings, messages, WARNING_UNINITIALIZED,
+                "note: (?:.* declared here|initialize the variable)");
+  add_compilers(warnings, messages, WARNING_UNINITIALIZED, "warning: .*uninitialized\\]");
+  add_compilers(warnings, messages, WARNING_NO_RETURN, "warning: .*return-type\\]");
   return warnings;
 }

@@ -49,6 +49,7 @@ static void time_trace(trace_result *result, solution *subject, const trial *ver
   job_request request = trial_request(subject, verified->source);
   request.rounds = 0;
   request.is_timed = true;
+  request.warm_bytes = verified->outcome.heap_size;
   request.timing_ms = TIMING_MS;
   g_autoptr(trial) run = trial_new(subject, verified->source, request);
   result->heap_bytes = verified->outcome.heap_size;

@@ -15,14 +15,35 @@ int main(int argc, char **argv) {
 #ifdef AVG_LIBC_THRUPUT
   PRINT(AVG_LIBC_THRUPUT);
 #endif
-#if defined MIN_SPACE && defined MAX_SPACE
-  PRINT(MIN_SPACE), PRINT(MAX_SPACE);
+#ifdef REQ_SPACE
+  PRINT(REQ_SPACE);
 #endif
-#if defined MIN_SPEED && defined MAX_SPEED
-  PRINT(MIN_SPEED), PRINT(MAX_SPEED);
+#ifdef MIN_SPACE
+  PRINT(MIN_SPACE);
 #endif
-#if defined MIN_SPEED_RATIO && defined MAX_SPEED_RATIO
-  PRINT(MIN_SPEED_RATIO), PRINT(MAX_SPEED_RATIO);
+#ifdef MAX_SPACE
+  PRINT(MAX_SPACE);
+#endif
+#ifdef MIN_SPEED
+  PRINT(MIN_SPEED);
+#endif
+#ifdef MAX_SPEED
+  PRINT(MAX_SPEED);
+#endif
+#ifdef MIN_THROUGHPUT
+  PRINT(MIN_THROUGHPUT);
+#endif
+#ifdef MAX_THROUGHPUT
+  PRINT(MAX_THROUGHPUT);
+#endif
+#ifdef REQ_SPEED_RATIO
+  PRINT(REQ_SPEED_RATIO);
+#endif
+#ifdef MIN_SPEED_RATIO
+  PRINT(MIN_SPEED_RATIO);
+#endif
+#ifdef MAX_SPEED_RATIO
+  PRINT(MAX_SPEED_RATIO);
 #endif
 #ifdef ALIGNMENT
   PRINT(ALIGNMENT);

@@ -120,7 +120,10 @@ points submission_points(const submission *self) {
 
 char *submission_note(const submission *self) {
   const evaluation *passed = self->reason ? NULL : self->evaluated;
-  const char *remarks[] = {self->reason, passed ? passed->remark : NULL, self->remark,
+  const char *remarks[] = {self->reason,
+                           passed ? passed->remark : NULL,
+                           passed && passed->is_lucky ? EVALUATION_LUCK : NULL,
+                           self->remark,
                            self->version,
                            passed && passed->is_noisy ? "timed on a noisy machine" : NULL};
   g_autoptr(GString) text = g_string_new(NULL);

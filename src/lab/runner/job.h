@@ -1,7 +1,7 @@
 /* What the command and the runner share: one mapped file that holds a `job`, then the trace's ops,
- * then a job_step for each op if they are wanted, then the journal if it is. The runner keeps the
- * outcome up to date as it goes, so that it still says how far a solution got if the process is
- * killed.
+ * then a job_step for each op if they are wanted, then the journal and the fills if they are. The
+ * runner keeps the outcome up to date as it goes, so that it still says how far a solution got if
+ * the process is killed.
  *
  * The runner may be a 32-bit process, so every member has a fixed width and no struct has padding.
  * An offset counts from the heap's first byte. A place is an address in the solution's shared
@@ -18,6 +18,7 @@ enum {
   JOB_TRAIL_LENGTH = 64,    /* a loop over more words than half of this is not recognized */
   JOB_GLOBALS_SIZE = 16384, /* variables past this are not named in a report */
   JOB_MAX_BLOCKS = 2039,    /* basic blocks that are counted; a prime */
+  JOB_PATH_LENGTH = 32,     /* basic blocks that are remembered in order */
   JOB_TEAM_FIELDS = 5,
   JOB_TEXT_SIZE = 128,
 };
@@ -32,13 +33,14 @@ typedef struct job_request {
   uint64_t job_size; /* the command's sizeof(job), for the runner to compare with its own */
   uint64_t heap_limit;
   uint64_t heap_address;
+  uint64_t warm_bytes; /* of the heap, which are touched before a timed run */
   uint32_t op_count, slot_count, alignment;
   uint32_t has_margin;  /* the bytes just below the heap can be touched, as in the classic driver */
   uint32_t init_answer; /* a job_answer */
   uint32_t call_timeout_ms;  /* of processor time, for one call */
   uint32_t charges_growth;   /* a timed mem_sbrk makes a system call, as in the later drivers */
   uint32_t emulates_realloc; /* with mm_malloc and mm_free */
-  uint32_t takes_median;     /* for the best time, as the modern driver takes a mean of runs */
+  uint32_t has_fills;        /* each op's payload is filled with one byte, from job_fills */
   uint32_t has_libc_names;   /* the solution's malloc and mmap come before the C library's */
 
   uint32_t time_limit_ms; /* of processor time, after which no further op is begun; 0 for none */
@@ -169,6 +171,8 @@ typedef struct job_outcome {
   uint64_t unwritten_reads, overreads, stray_writes;
   uint64_t event_count;
   job_block blocks[JOB_MAX_BLOCKS];
+  uint64_t path_count;            /* of the basic blocks that have run */
+  uint32_t path[JOB_PATH_LENGTH]; /* the last of them, as a ring */
   job_globals globals;
 
   char message[4 * JOB_TEXT_SIZE];
@@ -196,6 +200,11 @@ static inline job_step *job_steps(job *self, size_t op_count) {
 
 static inline job_event *job_events(job *self, size_t op_count) {
   return (job_event *)(job_steps(self, op_count) + op_count);
+}
+
+static inline unsigned char *job_fills(job *self) {
+  const job_request *request = &self->request;
+  return (unsigned char *)(job_events(self, request->op_count) + request->journal_size);
 }
 
 #endif

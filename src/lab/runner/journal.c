@@ -63,6 +63,7 @@ void journal_end_call(void) {
 /* The table is open-addressed. Blocks that find it crowded are not counted. */
 void journal_count_block(uint32_t place) {
   enum { MAX_PROBES = 32 };
+  runner_outcome->path[runner_outcome->path_count++ % JOB_PATH_LENGTH] = place;
   for (uint32_t probe = 0; place && probe < MAX_PROBES; probe++) {
     job_block *block = &runner_outcome->blocks[(place + probe) % JOB_MAX_BLOCKS];
     if (block->place == place || block->place == 0) {

@@ -171,12 +171,13 @@ static void record_step(job_step *steps) {
     probe_adopt(block);
 }
 
-static void verify(const trace *source, job_step *steps) {
+static void verify(const trace *source, job *shared) {
   runner_outcome->digest = 0;
   if (replay_begin(&run, source, &watched, runner_request.alignment)) {
+    run.fills = runner_request.has_fills ? job_fills(shared) : NULL;
     consult_checker();
     while (replay_step(&run)) {
-      record_step(steps);
+      record_step(job_steps(shared, source->op_count));
       consult_checker();
       if (probe_is_at_work_limit() || watchdog_is_late())
         runner_finish(VERDICT_GAVE_UP);
@@ -188,6 +189,13 @@ static void verify(const trace *source, job_step *steps) {
     runner_fail(VERDICT_NO_RUNNER, "too little memory to replay the trace");
   if (run.fault.kind != REPLAY_OK)
     runner_finish(VERDICT_BAD_BLOCK);
+}
+
+/* Under a time limit, a trace is repeated only if that is quick. */
+static bool has_time_for_round(void) {
+  enum { QUICK_SHARE = 20 };
+  return runner_outcome->round == 1 || !runner_request.time_limit_ms ||
+         QUICK_SHARE * 1000 * timing_clock(CLOCK_THREAD_CPUTIME_ID) < runner_request.time_limit_ms;
 }
 
 static void discard_output(void) {
@@ -202,6 +210,9 @@ static void measure(const trace *source) {
   uint64_t heap_size = mem_heapsize();
   discard_output();
   watchdog_allow_long_calls();
+  /* A driver times a heap whose pages it has used before. */
+  for (uint64_t at = 0; at < runner_request.warm_bytes && at < memlib_limit(); at += mem_pagesize())
+    ((volatile char *)mem_heap_lo())[at] = 0;
   memlib_charge_growth(runner_request.charges_growth != 0);
   double start = timing_clock(CLOCK_MONOTONIC), used = timing_clock(CLOCK_THREAD_CPUTIME_ID);
   runner_outcome->seconds = timing_measure(source, &bare, runner_request.timing_ms / 1000.0);
@@ -212,8 +223,8 @@ static void measure(const trace *source) {
     runner_finish(VERDICT_BAD_BLOCK);
   }
   timing *seconds = &runner_outcome->seconds;
-  if (runner_request.takes_median) /* the spread between the two is kept */
-    *seconds = (timing){seconds->median, 2 * seconds->median - seconds->best};
+  /* The drivers average their runs, so the median stands for the best. The spread is kept. */
+  *seconds = (timing){seconds->median, 2 * seconds->median - seconds->best};
   /* The size that is reported is the verified run's. */
   mem_reset_brk();
   mem_sbrk((mem_increment)heap_size);
@@ -280,9 +291,10 @@ int main(int argc, char **argv) {
   mm = library_load(path);
   if (runner_request.reads_team && mm.team)
     read_team();
-  for (runner_outcome->round = 1; runner_outcome->round <= runner_request.rounds;
+  for (runner_outcome->round = 1;
+       runner_outcome->round <= runner_request.rounds && has_time_for_round();
        runner_outcome->round++)
-    verify(&source, job_steps(shared, source.op_count));
+    verify(&source, shared);
   if (runner_request.is_timed)
     measure(&source);
   runner_finish(VERDICT_PASSED);

@@ -52,8 +52,10 @@ static evaluation *verify(solution *subject, const GPtrArray *traces, bool is_th
     request.rounds = 2;
     request.call_timeout_ms /= has_looped ? TIMEOUT_DIVISOR_AFTER_LOOP : 1;
     g_autoptr(trial) run = trial_new(subject, result->source, request);
-    result->heap_bytes = run->outcome.heap_size;
-    if (run->outcome.verdict != VERDICT_PASSED)
+    g_autoptr(trial) lucky = trial_with_drivers_fill(subject, run);
+    result->heap_bytes = (lucky ? lucky : run)->outcome.heap_size;
+    self->is_lucky |= lucky != NULL;
+    if (run->outcome.verdict != VERDICT_PASSED && !lucky)
       record_fault(self, result, run);
     has_looped |= run->outcome.verdict == VERDICT_HUNG;
     goes_on = is_thorough || !result->fault;
@@ -107,6 +109,7 @@ static bool time_pass(evaluation *self, solution *subject, trace_result *second_
     job_request request = trial_request(subject, result->source);
     request.rounds = 0;
     request.is_timed = true;
+    request.warm_bytes = result->heap_bytes;
     g_autoptr(trial) run = trial_new(subject, result->source, request);
     timing seconds = run->outcome.seconds;
     total += seconds.best;

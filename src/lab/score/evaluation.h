@@ -5,11 +5,14 @@
 #include "lab/solution/trial.h"
 #include "scorecard.h"
 
+#define EVALUATION_LUCK "passes only with the bytes that the course's driver fills payloads with"
+
 typedef struct evaluation {
   scorecard *card;
   trial *loading; /* of loading the solution. If that never ran, the card is blank. */
   char *output;   /* the last that the solution printed before its first fault, or NULL */
   char *remark;   /* on the size of its pointers, or NULL */
+  bool is_lucky;  /* it passed a trace only with the bytes that the driver fills payloads with */
   bool is_noisy;  /* the points for throughput did not settle */
 } evaluation;
 

@@ -1,5 +1,7 @@
 #include "points.h"
 
+#include <math.h>
+
 double result_utilization(const trace_result *result) {
   if (result->fault || result->heap_bytes == 0)
     return 0;
@@ -36,16 +38,20 @@ static double mean_utilization(const trace_result *results, size_t count, bool b
 }
 
 /* The harmonic mean is the speed that the traces would have together if all were equally long. */
-static double mean_kops(const trace_result *results, size_t count, bool by_weight, bool harmonic) {
-  double ops = 0, seconds = 0;
+static double mean_kops(const trace_result *results, size_t count, bool by_weight,
+                        rules_mean mean) {
+  double ops = 0, seconds = 0, logarithms = 0;
   for (const trace_result *each = results; each < results + count; each++) {
     if (each->fault || (by_weight && !counts_for(each, TRACE_THROUGHPUT_ONLY)))
       continue;
     double length = (double)each->source->op_count;
-    ops += harmonic ? 1 : length;
-    seconds += harmonic ? each->seconds.best / length : each->seconds.best;
+    ops += mean == MEAN_OF_TOTALS ? length : 1;
+    seconds += mean == MEAN_OF_TOTALS ? each->seconds.best : each->seconds.best / length;
+    logarithms += log(result_kops(each));
   }
-  return seconds > 0 ? ops / seconds / 1000 : 0;
+  if (seconds <= 0)
+    return 0;
+  return mean == MEAN_GEOMETRIC ? exp(logarithms / ops) : ops / seconds / 1000;
 }
 
 static double climb(rules_ramp ramp, double value) {
@@ -59,7 +65,7 @@ points points_earned(const trace_result *results, size_t count, const lab_rules 
   bool weighs_space = rules->weighted && any_counts_for(results, count, TRACE_UTILIZATION_ONLY);
   bool weighs_time = rules->weighted && any_counts_for(results, count, TRACE_THROUGHPUT_ONLY);
   points earned = {.utilization = mean_utilization(results, count, weighs_space),
-                   .kops = mean_kops(results, count, weighs_time, rules->harmonic),
+                   .kops = mean_kops(results, count, weighs_time, rules->mean),
                    .ignores_weights = rules->weighted && !(weighs_space && weighs_time)};
   for (size_t i = 0; i < count; i++)
     earned.failures += results[i].fault != NULL;
@@ -68,9 +74,11 @@ points points_earned(const trace_result *results, size_t count, const lab_rules 
 
 points points_partial(points earned, size_t count, const lab_rules *rules, double reference_kops) {
   double share = (double)(count - earned.failures) / (double)count;
+  double speed = earned.kops / (rules->by_reference ? reference_kops : 1);
+  if (earned.utilization < rules->utilization.required || speed < rules->throughput.required)
+    share = 0;
   earned.for_utilization = share * climb(rules->utilization, earned.utilization);
-  earned.for_throughput =
-      share * climb(rules->throughput, earned.kops / (rules->by_reference ? reference_kops : 1));
+  earned.for_throughput = share * climb(rules->throughput, speed);
   earned.total = earned.for_utilization + earned.for_throughput;
   return earned;
 }

@@ -5,9 +5,6 @@
 
 #include "trace/timing.h"
 
-/* The modern driver looks up a speed for the processor; this is in the range of its table. */
-#define DEFAULT_REFERENCE_KOPS 9000.0
-
 typedef struct trace_result {
   const trace *source;
   char *fault;         /* what went wrong, in one line; NULL if the allocator passed */

@@ -6,7 +6,8 @@ scorecard *scorecard_new(const char *allocator_name, const GPtrArray *traces,
   self->allocator = g_strdup(allocator_name);
   self->rules = rules;
   self->rules_reason = settings->rules ? "from --rules" : "the default";
-  self->reference_kops = settings->reference_kops;
+  self->reference_kops =
+      settings->reference_kops > 0 ? settings->reference_kops : rules->reference_kops;
   self->count = traces->len;
   for (size_t i = 0; i < self->count; i++) {
     self->results[i].source = traces->pdata[i];

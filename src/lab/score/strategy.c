@@ -19,7 +19,7 @@ static bool measure(trace_result *result, const allocator *subject, const lab_ru
   else
     fault = replay_verify(source, subject, rules->alignment);
   result->heap_bytes = mem_heapsize();
-  memlib_charge_growth(rules->generation != RULES_CLASSIC);
+  memlib_charge_growth(rules->charges_growth);
   if (fault.kind == REPLAY_OK)
     result->seconds = timing_measure(source, subject, is_estimate ? 0 : TIMING_BUDGET_SECONDS);
   else

@@ -1,5 +1,6 @@
 #include "course.h"
 
+#include "driver.h"
 #include "io/message.h"
 #include "source.h"
 #include "toolchain.h"
@@ -52,7 +53,7 @@ static bool read_ramp(rules_ramp *ramp, GKeyFile *settings, const char *from, co
                       double unit) {
   double start = from ? number(settings, from, 0) / unit : 0, end = number(settings, to, 0) / unit;
   if (end > start)
-    *ramp = (rules_ramp){ramp->points, start, end};
+    *ramp = (rules_ramp){.points = ramp->points, .from = start, .to = end};
   return end > start;
 }
 
@@ -66,8 +67,12 @@ static void read_rules(lab_rules *rules, GKeyFile *settings) {
   if (read_ramp(&rules->throughput, settings, "MIN_SPEED_RATIO", "MAX_SPEED_RATIO", 1))
     rules->by_reference = true;
   else if (read_ramp(&rules->throughput, settings, "MIN_SPEED", "MAX_SPEED", 1000) ||
+           read_ramp(&rules->throughput, settings, "MIN_THROUGHPUT", "MAX_THROUGHPUT", 1) ||
            read_ramp(&rules->throughput, settings, NULL, "AVG_LIBC_THRUPUT", 1000))
     rules->by_reference = false;
+  rules->reference_kops = RULES_REFERENCE_KOPS;
+  rules->utilization.required = number(settings, "REQ_SPACE", 0);
+  rules->throughput.required = rules->by_reference ? number(settings, "REQ_SPEED_RATIO", 0) : 0;
   double alignment = number(settings, "ALIGNMENT", 0);
   for (size_t each = MIN_ALIGNMENT; each <= MAX_ALIGNMENT; each *= 2)
     if (alignment == (double)each)
@@ -92,8 +97,10 @@ static void read_config(course *self, const char *folder, bool keeps_rules) {
     return;
   }
   self->has_config = !keeps_rules;
-  if (!keeps_rules)
+  if (!keeps_rules) {
     read_rules(&self->rules, settings);
+    driver_read(&self->rules, folder);
+  }
   self->trace_names =
       g_key_file_get_string_list(settings, "config", "DEFAULT_TRACEFILES", NULL, NULL);
   /* A course's TRACEDIR is often a folder on its own servers. */

@@ -2,10 +2,15 @@
 
 #include "source.h"
 
+#define PENN_STATE_CALL "\\bmm_(sbrk|memset|memcpy)\\b"
+
 /* The first that matches is taken. */
 static const interface interfaces[] = {
-    /* Penn State renames memlib's functions. */
-    {"(?s)\\A(?=.*\\bmm_init\\b)(?!.*\\bmem_sbrk\\b).*\\bmm_sbrk\\b", "mm_", NULL,
+    /* Penn State renames memlib's functions. A solution that defines such a name is not from there.
+     */
+    {"(?s)\\A(?=.*\\bmm_init\\b)(?!.*" PENN_STATE_CALL
+     "\\s*\\([^;{}()]*\\)\\s*\\{).*" PENN_STATE_CALL,
+     "mm_", NULL,
      "-Dmm_sbrk=mem_sbrk -Dmm_heap_lo=mem_heap_lo -Dmm_heap_hi=mem_heap_hi "
      "-Dmm_heapsize=mem_heapsize -Dmm_pagesize=mem_pagesize -Dmm_memcpy=mem_memcpy "
      "-Dmm_memset=mem_memset"},

@@ -64,7 +64,9 @@ solution *solution_open_in(const char *root, const char *path, const lab_setting
   self->settings = settings;
   self->is_binary = is_binary;
   self->interface = calls;
-  self->lines = g_regex_split_simple("\r\n|\n|\r", text, G_REGEX_RAW, 0);
+  self->lines = source_lines(text);
+  g_autofree char *joined = g_strjoinv("\n", self->lines), *bare = source_code(joined);
+  self->code_lines = g_strsplit(bare, "\n", -1);
   bool is_adapted = calls->adapter || settings->adapter;
   self->generation = &rules_table[is_adapted ? RULES_CLASSIC : interface_generation(code)];
   read_surroundings(self, code);
@@ -103,6 +105,7 @@ void solution_free(solution *self) {
   g_free(self->root);
   g_free(self->warnings);
   g_strfreev(self->lines);
+  g_strfreev(self->code_lines);
   g_free(self->checker_type);
   g_free(self);
 }

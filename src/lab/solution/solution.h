@@ -22,7 +22,8 @@ typedef struct solution {
   char *path;
   char *root; /* the file or folder that is the submission: all that it may read when confined */
   GStrv lines;
-  bool is_binary; /* a library that is compiled already, and has no lines */
+  GStrv code_lines; /* the same, without comments and strings */
+  bool is_binary;   /* a library that is compiled already, and has no lines */
   bool lacks_realloc;
   const interface *interface;
   makefile needs;

@@ -38,13 +38,27 @@ bool source_is_binary(const char *path) {
          memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
 }
 
+static gboolean keep_line_ends(const GMatchInfo *match, GString *result, void *unused) {
+  (void)unused;
+  g_autofree char *dropped = g_match_info_fetch(match, 0);
+  g_string_append_c(result, ' ');
+  for (const char *each = dropped; *each; each++)
+    if (*each == '\n')
+      g_string_append_c(result, '\n');
+  return FALSE;
+}
+
 /* A comment or a string that is not closed ends with the file or the line. */
 char *source_code(const char *text) {
   g_autoptr(GRegex) regex =
       g_regex_new("/\\*.*?(\\*/|\\z)|//[^\n]*|'\\\\?\"'|\"(\\\\.|[^\"\\\\\n]++)*+\"?",
                   G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  char *code = g_regex_replace_literal(regex, text, -1, 0, " ", 0, NULL);
+  char *code = g_regex_replace_eval(regex, text, -1, 0, 0, keep_line_ends, NULL, NULL);
   return code ? code : g_strdup(text);
+}
+
+GStrv source_lines(const char *text) {
+  return g_regex_split_simple("\r\n|\n|\r", text, G_REGEX_RAW, 0);
 }
 
 bool source_has(const char *pattern, const char *text) {

@@ -14,8 +14,11 @@ char *source_read(const char *path, GError **error);
 /* Whether the file is a compiled library or program. */
 bool source_is_binary(const char *path);
 
-/* The text without its comments and strings. */
+/* The text without its comments and strings, in as many lines. */
 char *source_code(const char *text);
+
+/* Split at any system's line ends. */
+GStrv source_lines(const char *text);
 
 bool source_has(const char *pattern, const char *text);
 

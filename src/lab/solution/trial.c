@@ -36,8 +36,7 @@ job_request trial_request(const solution *subject, const trace *source) {
       .call_timeout_ms = CALL_TIMEOUT_MS,
       .timing_ms = (uint32_t)(1000 * TIMING_BUDGET_SECONDS),
       .rounds = 1,
-      .charges_growth = subject->rules->generation != RULES_CLASSIC,
-      .takes_median = subject->rules->generation == RULES_MODERN,
+      .charges_growth = subject->rules->charges_growth,
       .emulates_realloc = subject->lacks_realloc && !is_from_course(source),
       .has_libc_names = subject->interface == interface_of_libc,
       .keeps_output = true,
@@ -118,8 +117,8 @@ static void collect(trial *self, job *shared, int status, unsigned seconds) {
 
 static void run_job(trial *self, child_request child) {
   const trace *source = self->source;
-  size_t size = sizeof(job) + source->op_count * sizeof(trace_op) +
-                (self->request.keeps_steps ? source->op_count * sizeof(job_step) : 0) +
+  /* A part that is not wanted is never touched, and takes no memory. */
+  size_t size = sizeof(job) + source->op_count * (sizeof(trace_op) + sizeof(job_step) + 1) +
                 self->request.journal_size * sizeof(job_event);
   child.job = memfd_create("job", MFD_CLOEXEC);
   job *shared = ftruncate(child.job, (off_t)size) == 0
@@ -132,6 +131,8 @@ static void run_job(trial *self, child_request child) {
     shared->outcome.op = JOB_INIT;
     if (source->op_count)
       memcpy(job_ops(shared), source->ops, source->op_count * sizeof(trace_op));
+    for (size_t i = 0; self->request.has_fills && i < source->op_count; i++)
+      job_fills(shared)[i] = (unsigned char)source->origins[i].id;
     child.extra_memory = MEMORY_PER_HEAP_BYTE * self->request.heap_limit + size;
     collect(self, shared, child_run(child, &self->output), child.seconds);
     munmap(shared, size);
@@ -175,6 +176,17 @@ trial *trial_debug(solution *subject, const trace *source, job_request request,
 
 trial *trial_new(solution *subject, const trace *source, job_request request) {
   return trial_debug(subject, source, request, NULL);
+}
+
+trial *trial_with_drivers_fill(solution *subject, const trial *failure) {
+  if (subject->rules->generation != RULES_CLASSIC || !is_from_course(failure->source) ||
+      !trial_has_fault(failure) || failure->outcome.verdict == VERDICT_TIMED_OUT ||
+      failure->outcome.fault.kind == REPLAY_NOT_COPIED)
+    return NULL;
+  job_request request = failure->request;
+  request.has_fills = true;
+  g_autoptr(trial) run = trial_new(subject, failure->source, request);
+  return trial_has_fault(run) || trial_never_ran(run) ? NULL : g_steal_pointer(&run);
 }
 
 static trial *choose(bool takes_second, trial *first, trial *second) {

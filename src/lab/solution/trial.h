@@ -31,6 +31,12 @@ trial *trial_new(solution *subject, const trace *source, job_request request);
 trial *trial_debug(solution *subject, const trace *source, job_request request,
                    const char *const *commands);
 
+/* The classic driver fills a payload with the low byte of its id, so block 0 holds zeros. A
+ * solution that takes a payload for tags may survive those. Returns a trial that passes with them,
+ * or NULL.
+ */
+trial *trial_with_drivers_fill(solution *subject, const trial *failure);
+
 /* Every step of one round, for drawing. A fault is placed at the op that caused it, where probes
  * find that in reasonable time. Changes the solution's bits if only the others pass. */
 trial *trial_record(solution *subject, const trace *source);
