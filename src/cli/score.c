@@ -53,7 +53,7 @@ static int report(const GPtrArray *cards) {
 static void note_evaluation(const evaluation *evaluated, const char *path) {
   if (evaluated->remark)
     note("%s %s", path, evaluated->remark);
-  if (evaluated->is_lucky && !evaluation_fault(evaluated))
+  if (evaluated->is_lucky)
     note("%s " EVALUATION_LUCK "; snug check finds the fault", path);
   if (evaluated->is_noisy)
     note("the machine is too noisy for the points of %s to be repeatable", path);

@@ -249,7 +249,7 @@ observer *observer_new(const heap_history *history, history_run *run, heap_acces
     const tag_format *format = tag_reader_format(access.tags);
     run->header = format->lead;
     run->footer = format->has_footer[true] ? format->width : 0;
-    run->index = tag_reader_has_lists(access.tags) ? "list" : NULL;
+    run->index = format->has_lists ? "list" : NULL;
   }
   run->heap_size = (int64_t)heap_size;
   density_cover(&self->payloads, run->heap_size);

@@ -21,10 +21,11 @@ snug_solution(explicit layouts/explicit.c ${before_modern} DRIVER MM_CHECKHEAP_T
 snug_solution(segregated layouts/segregated.c MM_INIT_TYPE=_Bool DRIVER MM_CHECKHEAP_TYPE=_Bool)
 
 snug_test(lab_points SOURCES points.c LIBRARIES snug_lab)
-foreach(subject bugs check courses grade score)
+foreach(subject bugs check grade score)
   snug_test(lab_${subject} SOURCES ${subject}.c LIBRARIES snug_plant)
 endforeach()
 
+snug_test(lab_courses SOURCES courses.c LIBRARIES snug_plant snug_lab)
 snug_test(lab_sandbox SOURCES sandbox.c LIBRARIES snug_plant snug_lab)
 snug_test(lab_limits SOURCES limits.c LIBRARIES snug_plant LABELS slow)
 add_test(NAME lab_all_bugs COMMAND test_lab_bugs "*")

@@ -19,33 +19,41 @@ typedef struct bug {
 #define FOOTER "  AT(after(block) - 2 * TAG) = (tag)size | (tag)used;\n"
 #define COPY "memcpy(moved, block, size < kept ? size : kept);"
 #define NEVER_REUSED "*the heap ran out, although it had room*"
-#define FIRST_IN(function) "*first:\n  1. mm.c:* in " function " *\n  2. *Found in*"
+#define FIRST_AT(function, text) "*\nfirst place: in " function ": " text "\n*"
+#define FIRST_IN(function) FIRST_AT(function, "*")
+#define FIRST_MACRO(name) "*lacks parentheses*\nfirst place: #define " name "*"
 #define LEFT_OVER "*fault: state is left over from the last mm_init*"
 #define CUT "*fault: a pointer was cut to 4 bytes*"
 
 static const bug bugs[] = {
     {"a rover inside a merged block", "implicit", "    rover = block;", ";",
-     "*`rover` points to*now*inside*" FIRST_IN("merge"), FALSE},
-    {"a rover on a block that has left the list", "explicit", "rover = next_of(block);", ";", "*",
-     FALSE},
+     "*`rover` points to*now*inside*" FIRST_AT("merge", "return block;"), FALSE},
+    {"a rover on a block that has left the list", "explicit", "rover = next_of(block);", ";",
+     "*cause: *`rover` leads to block*in use*" FIRST_IN("mm_malloc"), FALSE},
     {"a search that does not wrap around", "implicit", "rover = first_block; rover < began;",
      "; 0;", NEVER_REUSED, FALSE},
     {"a list search that does not wrap around", "explicit",
      "found = list_search(head, rover, size);", ";", NEVER_REUSED, FALSE},
     {"a free that does nothing", ALL, "merge(block, size_of(block));", ";", NEVER_REUSED, FALSE},
-    {"the footer before the header", ALL, HEADER FOOTER, FOOTER HEADER, "*", FALSE},
-    {"no epilogue after growth", ALL, "AT(block + size - TAG) = 1;", "", "*", FALSE},
-    {"a remainder below the minimum", LISTS, "rest >= MIN_BLOCK", "rest > 0", "*", FALSE},
-    {"a remainder of nothing", "implicit", "rest >= MIN_BLOCK", "1", "*", FALSE},
+    {"the footer before the header", ALL, HEADER FOOTER, FOOTER HEADER,
+     FIRST_AT("mark", "AT(after(block) - 2 * TAG) = (tag)size | (tag)used;"), FALSE},
+    {"no epilogue after growth", ALL, "AT(block + size - TAG) = 1;", "",
+     "*no epilogue*" FIRST_AT("grow", "char *block = mem_sbrk((int)size);"), FALSE},
+    {"a remainder below the minimum", LISTS, "rest >= MIN_BLOCK", "rest > 0",
+     FIRST_AT("mm_malloc", "if (rest > 0) {"), FALSE},
+    {"a remainder of nothing", "implicit", "rest >= MIN_BLOCK", "1",
+     FIRST_AT("mm_malloc", "if (1) {"), FALSE},
     {"a block unlinked twice", LISTS, "index_remove(next);",
-     "index_remove(next); index_remove(next);", "*", FALSE},
+     "index_remove(next); index_remove(next);",
+     FIRST_AT("merge", "index_remove(next); index_remove(next);"), FALSE},
     {"a merged block not unlinked", LISTS, "index_remove(next);", "", FIRST_IN("merge"), FALSE},
     {"an allocated block not unlinked", LISTS, "  index_remove(block);\n  size_t rest",
-     "  size_t rest", "*", FALSE},
-    {"a list that loops", LISTS, "(uintptr_t)*head;", "(uintptr_t)(*head ? *head : block);", "*",
-     FALSE},
+     "  size_t rest", "*cause: *leads to block*in use*" FIRST_IN("mm_malloc"), FALSE},
+    {"a list that loops", LISTS, "(uintptr_t)*head;", "(uintptr_t)(*head ? *head : block);",
+     FIRST_AT("list_push", "NEXT(block) = (link_word)(uintptr_t)(*head ? *head : block);"), FALSE},
     {"a block put on its list twice", LISTS, "  index_add(block);\n  return",
-     "  index_add(block);\n  index_add(block);\n  return", "*", FALSE},
+     "  index_add(block);\n  index_add(block);\n  return",
+     "*put on a list twice*" FIRST_AT("merge", "index_add(block);"), FALSE},
     {"a last link that points to itself", "explicit", "PREVIOUS(block) = 0;\n  if",
      "PREVIOUS(block) = 0;\n  if (size_of(block) == MIN_BLOCK)\n    NEXT(block) = block;\n  if",
      "*fault: it is in an endless loop*NEXT(block) = block;*form a circle*", FALSE},
@@ -70,11 +78,11 @@ static const bug bugs[] = {
     {"a rover in 4 bytes", "implicit", "char *began = rover;",
      "char *began = rover = (char *)(uintptr_t)(unsigned)(uintptr_t)rover;", CUT, FALSE},
     {"an argument without parentheses", ALL, "(*(tag *)(address))",
-     "(*(tag *)(void *)((tag *)address))", "*", FALSE},
+     "(*(tag *)(void *)((tag *)address))", FIRST_MACRO("AT(address)"), FALSE},
     {"a macro without parentheses", ALL, "#define TAG sizeof(tag)",
-     "#define TAG sizeof(tag) / 2 + sizeof(tag) / 2", "*", FALSE},
-    {"no room for the footer", LISTS, "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)", "*",
-     FALSE},
+     "#define TAG sizeof(tag) / 2 + sizeof(tag) / 2", FIRST_MACRO("TAG"), FALSE},
+    {"no room for the footer", LISTS, "ROUND_UP(size + 2 * TAG)", "ROUND_UP(size + TAG)",
+     FIRST_AT("mm_malloc", "size_t need = ROUND_UP(size + TAG);"), FALSE},
     {"growth that ignores the request", "implicit", "grow(need < GROWTH ? GROWTH : need)",
      "grow(GROWTH)", "*fault: it crashed*went below zero*", TRUE},
     {"realloc copies the old size", ALL, COPY, "memcpy(moved, block, kept);",
@@ -107,14 +115,22 @@ static const bug bugs[] = {
      ">= size)\n      return block;\n  return NULL;",
      "  char *best;\n  for (char *block = from; block != until; block = next_of(block))\n    if "
      "(size_of(block) >= size)\n      best = block;\n  return best;",
-     "*in list_search may use a variable that has no value*", FALSE},
+     FIRST_AT("list_search", "char *best;"), FALSE},
     {"realloc reads the old size from the wrong place", "implicit", "size_of(block) - 2 * TAG;",
      "AT((char *)block - 2 * TAG) / 2;",
      "*first:\n  1. mm.c:* in mm_realloc *\n         size_t kept =*", TRUE},
     {"a constant without parentheses", "implicit",
      "#define ROUND_UP(size) (((size) + 2 * TAG - 1) / (2 * TAG) * (2 * TAG))",
      "#define PAIR TAG * 2\n#define ROUND_UP(size) (((size) + PAIR - 1) / PAIR * PAIR)",
-     "*1. mm.c:* has no parentheses*#define PAIR*", FALSE},
+     FIRST_MACRO("PAIR"), FALSE},
+    {"a search that passes over free blocks", "explicit", "if (size_of(block) >= size)",
+     "if (size_of(block) == size)", FIRST_AT("list_search", "if (size_of(block) == size)"), FALSE},
+    {"a block that is found and not returned", "implicit", "    mark(block, need + rest, 1);\n",
+     "    mark(block, need + rest, 1);\n    return NULL;\n", FIRST_AT("mm_malloc", "return NULL;"),
+     FALSE},
+    {"a first growth that is too small", "explicit", "  AT(base + TAG) = 1;\n",
+     "  AT(base + 2 * TAG) = AT(base + 3 * TAG) = 1;\n  grow(GROWTH);\n",
+     FIRST_AT("start", "char *base = mem_sbrk(2 * TAG);"), FALSE},
     {"a checker that objects", "segregated", "  return true;", "  return mem_heapsize() < 1000;",
      "*fault: its own mm_checkheap complained*", FALSE},
 };
@@ -125,10 +141,14 @@ typedef struct planting {
 } planting;
 
 /* Whatever the bug, the report has a line, and the trace is short. The Makefile keeps the build at
- * 64 bits. Waste gets advice, and no trace is saved for it. */
+ * 64 bits. Waste gets advice, and no trace is saved for it. The first place is repeated at the end,
+ * so that no pattern can take a later one for it. */
 static const char demands[] =
     "echo 'CFLAGS = -O2' >Makefile; snug check mm.c >report || test $? = 1\n"
     "cat report\n"
+    "awk '$1 == \"1.\" { within = $3 == \"in\" ? \"in \" $4 \": \" : \"\"; getline; sub(/^ */, "
+    "\"\")\n"
+    "  print \"first place: \" within $0; exit }' report\n"
     "grep -qE '^  1. mm.c:[0-9]+ ' report\n"
     "grep -q '^advice: the heap ran out' report ||\n"
     "  test $(grep -c '^[afrc] ' mm-fault.rep) -le 20\n";

@@ -64,6 +64,25 @@ TEST(a_working_solution_is_told_what_to_try_next) {
                  "");
 }
 
+/* Each call takes a millisecond of processor time, so the whole trace would take 20 s. */
+TEST(a_slow_solution_runs_a_long_trace_only_in_part) {
+  assert_planted("implicit", "  char *began = rover;",
+                 "  for (clock_t end = clock() + 1000; size == 77784 && clock() < end;)\n"
+                 "    ;\n  char *began = rover;",
+                 "sed -i '1i #include <time.h>' mm.c\n"
+                 "for i in $(seq 20000); do printf 'a 0 77776\\nf 0\\n'; done >long.rep\n"
+                 "snug check --bits 64 mm.c long.rep",
+                 0, "*No fault found*1 of the traces ran only in part*About * points*", "");
+}
+
+TEST(the_runner_is_kept_in_the_cache_and_none_is_needed) {
+  assert_planted("implicit", NULL, NULL,
+                 "score() { XDG_CACHE_HOME=$PWD/$1 snug score --bits 64 --mm mm.c short.rep; }\n"
+                 "score cache; ls -i cache/snug >kept; score cache; ls -i cache/snug | cmp - kept\n"
+                 "wc -l <kept; score mm.c",
+                 0, "*= 63/100*= 63/100\n1\n*= 63/100*", "*");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_solution_gets_remarks_and_its_waste),
@@ -72,6 +91,8 @@ int main(void) {
       cmocka_unit_test(a_harmless_overrun_comes_after_a_fatal_bug),
       cmocka_unit_test(waste_is_advice_unless_the_courses_traces_fail),
       cmocka_unit_test(a_working_solution_is_told_what_to_try_next),
+      cmocka_unit_test(a_slow_solution_runs_a_long_trace_only_in_part),
+      cmocka_unit_test(the_runner_is_kept_in_the_cache_and_none_is_needed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,11 @@
 #include "cli/shell.h"
 #include "plant.h"
 
+#include "lab/solution/driver.h"
+
+#include <glib.h>
+#include <stdio.h>
+
 #define CONFIG                                                                                     \
   "printf '#define UTIL_WEIGHT .80\\n#define AVG_LIBC_THRUPUT 1E3\\n#define MAX_HEAP "             \
   "(3*(1<<10))\\n"                                                                                 \
@@ -39,10 +44,62 @@ TEST(the_makefiles_include_path_and_sources_are_used) {
       0, "*short.rep * 2048 *", "*");
 }
 
+/* The heap's size shows how the solution was compiled. A student's flags do not count in a class.
+ */
+TEST(the_makefiles_flags_are_used) {
+  assert_planted("implicit", "#define GROWTH 512",
+                 "#if defined STEP && !defined __OPTIMIZE__\n#define GROWTH STEP\n"
+                 "#else\n#define GROWTH 512\n#endif",
+                 "printf 'CFLAGS = -Wall \\\\\\n -DSTEP=2040 # -O2\\n' >Makefile\n"
+                 "snug score --mm mm.c short.rep\n"
+                 "mkdir -p class/ada; mv mm.c Makefile class/ada\n"
+                 "snug grade --unconfined --csv -f short.rep class",
+                 0, "*short.rep * 2048 *\"ada\",yes,63.3,*", "*");
+}
+
+TEST(the_reference_speed_is_looked_up_for_this_processor) {
+  assert_planted("segregated", NULL, NULL,
+                 "echo '#define ALIGNMENT 16' >config.h\n"
+                 "name=$(sed -n '/^model name/{s/.*://p;q}' /proc/cpuinfo | tr -d ' ')\n"
+                 "printf 'Other:regular:5\\n%s:regular:1234\\n' \"$name\" >throughputs.txt\n"
+                 "snug score --mm mm.c short.rep; snug score --reference 77 --mm mm.c short.rep",
+                 0, "*reference 1234 Kops/s*reference 77 Kops/s*", "*");
+}
+
+TEST(the_drivers_files_tell_its_mean_and_whether_growth_is_a_system_call) {
+  g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+  g_autofree char *driver = g_build_filename(folder, "mdriver.c", NULL);
+  g_autofree char *memlib = g_build_filename(folder, "memlib.c", NULL);
+  g_file_set_contents(driver, "/* not harmonic */ double geom_speed;", -1, NULL);
+  g_file_set_contents(memlib, "void *mem_sbrk(int n) { /* no sbrk(n) */ }", -1, NULL);
+  lab_rules rules = *rules_named("modern");
+  driver_read(&rules, folder);
+  assert_int_equal(remove(driver) | remove(memlib) | remove(folder), 0);
+  assert_int_equal(rules.mean, MEAN_GEOMETRIC);
+  assert_false(rules.charges_growth);
+}
+
+/* It finds its prologue by way of the word below the heap, as the classic driver lets it. */
+TEST(a_look_below_the_heap_finds_what_the_classic_driver_has_there) {
+  assert_planted("implicit", "  AT(base) = 1;",
+                 "  AT(base) = base[(((size_t *)base)[-1] & ~7ul) - 2 * sizeof(size_t)] & 1;",
+                 "snug score --bits 64 --mm mm.c short.rep", 0, "*= 63/100*", "*");
+}
+
+/* It crashes unless the payload that it looks into holds zeros, as the driver's block 0 does. */
+TEST(a_solution_that_passes_by_luck_gets_the_drivers_points_and_a_fault) {
+  assert_planted("implicit", "  size_t kept =",
+                 "  if (*(char *)block)\n    *(volatile int *)0 = 0;\n  size_t kept =",
+                 "printf '20000\\n1\\n2\\n1\\na 0 100\\nr 0 400\\n' >course.rep\n"
+                 "snug score --bits 64 --mm mm.c course.rep; snug check --bits 64 mm.c course.rep",
+                 1, "*Perf index*As it is scored, it passes every trace*fault: it crashed*",
+                 "*passes a trace only with the bytes*");
+}
+
 TEST(renamed_interfaces_are_recognized) {
   assert_planted("implicit", NULL, NULL,
                  SCORE("s/mm_\\(init\\|malloc\\|free\\|realloc\\)/my_\\1/g", "mit.c") "\n" SCORE(
-                     "s/mem_sbrk/mm_sbrk/",
+                     "s/memcpy/mm_memcpy/",
                      "penn.c") "\n" SCORE("s/mm_init(void)/mm_init(range_t **ranges)/", "ranges.c"),
                  0, "*mit.c*= 63/100*penn.c*= 63/100*ranges.c*= 63/100*", "*");
 }
@@ -99,6 +156,11 @@ int main(void) {
       cmocka_unit_test(config_h_sets_the_weights_and_the_traces),
       cmocka_unit_test(a_class_is_graded_by_the_teachers_config_h_and_not_a_students),
       cmocka_unit_test(the_makefiles_include_path_and_sources_are_used),
+      cmocka_unit_test(the_makefiles_flags_are_used),
+      cmocka_unit_test(the_reference_speed_is_looked_up_for_this_processor),
+      cmocka_unit_test(the_drivers_files_tell_its_mean_and_whether_growth_is_a_system_call),
+      cmocka_unit_test(a_look_below_the_heap_finds_what_the_classic_driver_has_there),
+      cmocka_unit_test(a_solution_that_passes_by_luck_gets_the_drivers_points_and_a_fault),
       cmocka_unit_test(renamed_interfaces_are_recognized),
       cmocka_unit_test(a_missing_realloc_fails_only_a_course_that_asks_for_one),
       cmocka_unit_test(each_adapter_gives_its_allocator_a_heap),

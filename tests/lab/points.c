@@ -38,6 +38,19 @@ TEST(modern_throughput_is_a_harmonic_mean_against_the_reference) {
   assert_near(got.for_throughput, 18.57f);
 }
 
+TEST(a_course_may_take_a_geometric_mean_and_demand_a_least_utilization) {
+  const trace traces[TRACES] = {{.op_count = 2000, .peak_bytes = 50},
+                                {.op_count = 8000, .peak_bytes = 90}};
+  const trace_result results[TRACES] = {
+      {.source = &traces[0], .heap_bytes = 100, .seconds = {.best = 0.001}},
+      {.source = &traces[1], .heap_bytes = 100, .seconds = {.best = 0.001}}};
+  lab_rules rules = *rules_named("classic");
+  rules.mean = MEAN_GEOMETRIC;
+  assert_near(points_earned(results, TRACES, &rules, 0).kops, 4000);
+  rules.utilization.required = 0.75;
+  assert_near(points_earned(results, TRACES, &rules, 0).total, 0);
+}
+
 TEST(weights_choose_what_a_trace_counts_for) {
   points got = earned("modern", TRACE_UTILIZATION_ONLY, TRACE_THROUGHPUT_ONLY, NULL);
   assert_near(got.utilization, 0.5f);
@@ -63,6 +76,7 @@ int main(void) {
       cmocka_unit_test(classic_ignores_weights_and_caps_throughput),
       cmocka_unit_test(in_2012_throughput_is_all_ops_over_all_time),
       cmocka_unit_test(modern_throughput_is_a_harmonic_mean_against_the_reference),
+      cmocka_unit_test(a_course_may_take_a_geometric_mean_and_demand_a_least_utilization),
       cmocka_unit_test(weights_choose_what_a_trace_counts_for),
       cmocka_unit_test(if_no_trace_counts_then_all_do),
       cmocka_unit_test(a_failure_costs_every_point_even_on_an_unscored_trace),

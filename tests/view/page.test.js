@@ -269,6 +269,13 @@ test("a sound mm.c is drawn beside a strategy", async () => {
   assert(await page.isHidden("#fault"));
 });
 
+test("an mm.c with tags has them drawn, and its free list too", async () => {
+  const layout = join(SHORT, "../../tests/lab/layouts/explicit.c");
+  const page = await open(draw(["--mm", layout, SHORT, "--at", "11"]));
+  assert.match(await page.innerText(".waste"), /Tags .* 40 B/);
+  assert.match(await page.innerText(".pane"), /Arrows lead to the next block of a free list/);
+});
+
 test("a failing mm.c opens on its fault, with the blocks marked", async () => {
   const page = await open(draw(solution("size == 64 ? 16 : 0"), 1));
   assert.equal(await page.textContent("#call"), "#3 = malloc(64)");

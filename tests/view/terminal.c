@@ -66,10 +66,28 @@ TEST(a_failing_strategy_gives_status_1_and_still_a_page) {
 
 TEST(a_solution_is_stepped_up_to_its_fault) {
   assert_shell(VIEW "--mm \"$SOURCE/examples/lab/mm.c\"", 1,
-               "   1  a 0 40       allocated 40 B at 0x8\n      (8) [#0 40] (*fault: *",
+               "   1  a 0 40       allocated 40 B at 0x8*\n      [#0 48] (4048)\n*fault: *",
                "*'snug check'*");
   assert_shell("echo 'int mm_init(void) {' >mm.c; " VIEW "--mm mm.c -o h.html || ls", 0, "mm.c\n",
                "*mm.c does not build*");
+}
+
+#define LAYOUT(name) VIEW "--at 13 --mm \"$SOURCE/tests/lab/layouts/" name ".c\"" WITHOUT_ADDRESSES
+
+TEST(a_solution_is_drawn_by_its_own_tags) {
+  assert_shell(LAYOUT("implicit"), 0,
+               "  13  f 2          freed 24 B, merged with both neighbours into 152 B\n"
+               "      [#0 48] >[#8 64] (152) [#4 32] (128) [#6 48] [#7 16] (24)\n*",
+               "");
+  assert_shell(LAYOUT("segregated"), 0, "  13  f 2 *\n      [#0 64] (176) [#8 80] *", "");
+}
+
+TEST(a_solution_without_tags_is_drawn_by_its_payloads) {
+  assert_shell("cat >mm.c <<'END'\n#include \"memlib.h\"\n"
+               "int mm_init(void) { return 0; }\nvoid mm_free(void *block) {}\n"
+               "void *mm_malloc(size_t size) { return mem_sbrk(64); }\nEND\n"
+               "printf 'a 0 40\\na 1 8\\n' | snug view --mm mm.c -",
+               0, "*\n      [#0 40] (24) [#1 8] (56)\n", "");
 }
 
 TEST(bad_usage_is_refused_and_leaves_no_file) {
@@ -92,6 +110,8 @@ int main(void) {
       cmocka_unit_test(stepping_ends_at_q_or_with_the_input),
       cmocka_unit_test(a_failing_strategy_gives_status_1_and_still_a_page),
       cmocka_unit_test(a_solution_is_stepped_up_to_its_fault),
+      cmocka_unit_test(a_solution_is_drawn_by_its_own_tags),
+      cmocka_unit_test(a_solution_without_tags_is_drawn_by_its_payloads),
       cmocka_unit_test(bad_usage_is_refused_and_leaves_no_file),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

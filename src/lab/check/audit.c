@@ -3,6 +3,7 @@
 #include "call_rules.h"
 #include "diagram.h"
 #include "link_rules.h"
+#include "list_rules.h"
 #include "tag_diagram.h"
 #include "tag_rules.h"
 
@@ -31,7 +32,7 @@ static violation *explain_gap(const inspection *look, layout_span gap) {
     if (neighbours[i] && !neighbours[i]->is_used)
       return violation_new(look, block->start, writer, neighbours[i]->header.writer,
                            "the free block at %s was not merged with its free neighbour", at.text);
-  if (link_rules_has_lists(look->heap->run) && !link_rules_is_listed(look, block))
+  if (look->format->has_lists && !link_rules_is_listed(look, block))
     return violation_new(look, block->start, writer, NULL, "the free block at %s is on no list",
                          at.text);
   return violation_blaming(BLAME_SEARCH,
@@ -60,12 +61,13 @@ static violation *inspect(const inspection *look) {
     found->blame = BLAME_SPLIT;
   found = found || !has_begun ? found : link_rules_check(look);
   found = found ? found : call_rules_check(look);
+  found = found ? found : list_rules_check(look);
   if (found || (has_begun ? look->heap->op + 1 : JOB_INIT) != run->outcome.op)
     return found;
   layout_span gap = layout_unused_gap(run);
   if (gap.end)
     return explain_gap(look, gap);
-  return run->outcome.verdict == VERDICT_CRASHED ? call_rules_check_last(look) : NULL;
+  return run->outcome.verdict == VERDICT_CRASHED ? list_rules_check_last(look) : NULL;
 }
 
 violation *audit_heap(const trial *run, tag_format format, const symbols *names, unsigned bits) {

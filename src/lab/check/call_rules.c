@@ -1,43 +1,15 @@
 #include "call_rules.h"
 
+#include "call.h"
 #include "link_rules.h"
 
 #include <inttypes.h>
 
-typedef struct call {
-  const job_event *start, *end;
-} call;
-
-static call next_call(const snapshot *before) {
-  const job_event *events = before->run->events;
-  call self = {events + before->next_event, events + before->next_event};
-  while (self.end < events + before->run->outcome.event_count && self.end->kind != EVENT_RETURN)
-    self.end++;
-  return self;
-}
-
-static const job_event *first_event(call self, job_event_kind kind, int64_t offset) {
-  for (const job_event *each = self.start; each < self.end; each++)
-    if (each->kind == kind && each->offset == offset)
-      return each;
-  return NULL;
-}
-
-static bool marks_used(const inspection *look, const job_event *write) {
-  return (write->value & look->format->flag) == look->format->when_used;
-}
-
-static violation *in_call(violation *found, const job_event *event) {
-  found->op = event->op;
-  found->is_within_call = true;
-  return found;
-}
-
 static violation *check_bounds(const inspection *look, call self) {
   for (const job_event *each = self.start; each < self.end; each++)
     if (each->kind == EVENT_WRITE && each->is_outside && each->offset >= 0 &&
-        each->op == JOB_INIT && first_event((call){each, self.end}, EVENT_READ, each->offset))
-      return in_call(
+        each->op == JOB_INIT && call_first((call){each, self.end}, EVENT_READ, each->offset))
+      return call_violation(
           violation_blaming(BLAME_FIRST_GROWTH,
                             violation_new(look, each->offset, each, NULL,
                                           "it writes %s before the heap reaches that far",
@@ -46,51 +18,51 @@ static violation *check_bounds(const inspection *look, call self) {
   return NULL;
 }
 
-static bool has_same_callers(const job_event *one, const job_event *other) {
-  return one->stack.depth == other->stack.depth && one->stack.depth > 1 &&
-         memcmp(one->stack.places + 1, other->stack.places + 1,
-                (one->stack.depth - 1) * sizeof(uint32_t)) == 0;
+/* After growth, the heap's last word is read before anything is written there. */
+static violation *check_epilogue(const inspection *look, call self, const job_event *growth) {
+  int64_t last = growth->offset - look->format->width;
+  const job_event *read = call_first((call){growth, self.end}, EVENT_READ, last);
+  if (!read || call_first((call){self.start, read}, EVENT_WRITE, last))
+    return NULL;
+  violation *found = violation_new(look, last, growth, NULL,
+                                   "it reads the heap's new last word, at %s, where it has written "
+                                   "no epilogue",
+                                   AT(last));
+  return call_violation(violation_blaming(BLAME_EPILOGUE, found), growth);
 }
 
-static uint32_t outermost(const job_event *event) {
-  return event->stack.depth ? event->stack.places[event->stack.depth - 1] : 0;
+/* A header is read, a tag is written where the old size says, and the header gets the same tag. */
+static violation *check_tag_order(const inspection *look, call self, const job_event *footer) {
+  const tag_format *format = look->format;
+  const job_event *read = footer - 1, *header = footer + 1;
+  if (footer == self.start || header == self.end || read->kind != EVENT_READ ||
+      header->kind != EVENT_WRITE || header->offset != read->offset ||
+      header->value != footer->value || footer->size != format->width ||
+      footer->value <= TAG_FLAGS || footer->value > INT32_MAX)
+    return NULL;
+  int64_t size = (int64_t)(header->value & ~(uint64_t)TAG_FLAGS) + format->uncounted;
+  if (footer->offset == header->offset + size - format->width)
+    return NULL;
+  violation *found = violation_new(look, header->offset, footer, NULL,
+                                   "the footer of the block at %s goes to %s, since the header "
+                                   "does not have the new size yet",
+                                   AT(header->offset), AT(footer->offset));
+  return call_violation(violation_blaming(BLAME_TAG_ORDER, found), footer);
 }
 
-/* Taking a block off a list reads its links, and putting it on one writes them. */
-static violation *check_relisting(const inspection *look, call self, const tagged_block *block) {
-  int64_t first = inspection_link(look, block, 0), second = inspection_link(look, block, 1);
-  const job_event *one = first_event(self, EVENT_WRITE, first),
-                  *other = first_event(self, EVENT_WRITE, second);
-  if (!one || !other || !has_same_callers(one, other) || !link_rules_is_listed(look, block))
-    return NULL;
-  call earlier = {self.start, MIN(one, other)};
-  const job_event *resize = first_event(earlier, EVENT_WRITE, block->start);
-  if (!resize || marks_used(look, resize))
-    return NULL;
-  /* A malloc's search reads one of the links in passing, before the call that grows the heap. */
-  bool is_malloc = look->heap->run->source->ops[resize->op].kind == TRACE_MALLOC;
-  bool has_read[LINKS_PER_BLOCK] = {false};
-  for (const job_event *each = earlier.start; each < earlier.end; each++) {
-    if (each->kind != EVENT_READ || (each->offset != first && each->offset != second) ||
-        each->stack.depth < resize->stack.depth)
-      continue;
-    has_read[each->offset == second] = true;
-    if (!is_malloc || outermost(each) == outermost(resize) || (has_read[0] && has_read[1]))
-      return NULL;
-  }
-  violation *found = violation_new(look, block->start, resize, NULL,
-                                   "the free block at %s is resized and put on a list, without "
-                                   "being taken off the one that it is on",
-                                   AT(block->start));
-  found->second_cause = one;
-  found->blame = BLAME_STALE_LINK;
-  return in_call(found, resize);
+/* A list that still leads to a block in use is at fault, and not the search that follows it. */
+static violation *check_left_on_list(const inspection *look, const tagged_block *block) {
+  const layout_span *payload = look->format->has_lists ? inspection_payload(look, block) : NULL;
+  g_autofree char *name = payload ? link_rules_name_pointer(look, block) : NULL;
+  return name ? violation_new(look, block->start, block->header.writer, NULL,
+                              "%s leads to block %u, which is in use", name, payload->id)
+              : NULL;
 }
 
 static violation *check_choice(const inspection *look, call self, const tagged_block *block) {
-  const job_event *read = first_event(self, EVENT_READ, block->start);
-  const job_event *write = first_event(self, EVENT_WRITE, block->start);
-  if (!read || !write || read > write || write->op == JOB_INIT || !marks_used(look, write))
+  const job_event *read = call_first(self, EVENT_READ, block->start);
+  const job_event *write = call_first(self, EVENT_WRITE, block->start);
+  if (!read || !write || read > write || write->op == JOB_INIT || !call_marks_used(look, write))
     return NULL;
   trace_op op = look->heap->run->source->ops[write->op];
   const trial *run = look->heap->run;
@@ -99,10 +71,16 @@ static violation *check_choice(const inspection *look, call self, const tagged_b
                                  : run->outcome.heap_size) != look->heap->heap_size;
   int64_t room = block->end - block->start - look->format->lead;
   bool is_resized = (write->value ^ block->header.value) > TAG_FLAGS;
-  if (op.kind != TRACE_MALLOC || has_grown ||
-      (block->is_used ? !is_resized || (!inspection_payload(look, block) && room >= op.size)
-                      : room >= op.size))
+  bool is_returned = write->op == run->outcome.op && run->outcome.fault.kind == REPLAY_OVERLAP &&
+                     run->outcome.fault.offset == block->start + look->format->lead;
+  /* A solution may keep freed blocks marked as used, to hand them out again. */
+  bool is_unfit = room < op.size || inspection_payload(look, block);
+  if (op.kind != TRACE_MALLOC || has_grown || !is_unfit ||
+      (block->is_used && !is_resized && !is_returned))
     return NULL;
+  violation *listed = block->is_used ? check_left_on_list(look, block) : NULL;
+  if (listed)
+    return listed;
   violation *found =
       block->is_used
           ? violation_new(look, block->start, read, NULL,
@@ -112,92 +90,25 @@ static violation *check_choice(const inspection *look, call self, const tagged_b
                           AT(block->start), room);
   found->second_cause = write;
   found->blame = BLAME_SEARCH;
-  return in_call(found, read);
+  return call_violation(found, read);
 }
 
 violation *call_rules_check(const inspection *before) {
-  call self = next_call(before->heap);
+  call self = call_after(before->heap);
   violation *found = check_bounds(before, self);
-  for (unsigned i = 0; !found && i < before->blocks->len; i++) {
-    const tagged_block *block = &g_array_index(before->blocks, tagged_block, i);
-    found = check_choice(before, self, block);
-    found = found || block->is_used ? found : check_relisting(before, self, block);
+  for (const job_event *each = self.start; !found && each < self.end; each++) {
+    if (each->kind == EVENT_GROWTH)
+      found = check_epilogue(before, self, each);
+    else if (each->kind == EVENT_WRITE)
+      found = check_tag_order(before, self, each);
   }
-  return found;
-}
-
-/* A read of a link that has not been written since its block was last marked free. */
-static violation *check_unwritten_link(const inspection *look, const job_event *read,
-                                       int64_t link) {
-  int64_t payload = read->offset - link * look->pointer_size, header = payload - look->format->lead;
-  const job_event *events = look->heap->run->events;
-  for (ptrdiff_t i = read - events - 1; i >= 0 && payload % 8 == 0; i--) {
-    const job_event *each = &events[i];
-    if (each->kind == EVENT_WRITE && each->offset == read->offset)
-      return NULL;
-    if (each->kind == EVENT_WRITE && each->offset == header && each->value > TAG_FLAGS &&
-        !marks_used(look, each))
-      return in_call(violation_new(look, header, each, NULL,
-                                   "it reads a link of the free block at %s, which was not given "
-                                   "one when it became free",
-                                   AT(header)),
-                     read);
-  }
-  return NULL;
-}
-
-/* Whether this is a link of a block that was free before the call, and has been marked used since.
- */
-static bool is_former_link(const inspection *look, call self, const job_event *read) {
-  const tagged_block *block = tags_find(look->blocks, read->offset);
-  if (!block || block->is_used ||
-      (read->offset != inspection_link(look, block, 0) &&
-       read->offset != inspection_link(look, block, 1)))
-    return false;
-  const job_event *marking = first_event((call){self.start, read}, EVENT_WRITE, block->start);
-  return marking && marks_used(look, marking);
-}
-
-/* The same line has read the same link before in this call, for another caller. The frame to blame
- * is the one at which the two stacks part. */
-static violation *check_second_removal(const inspection *look, call self, const job_event *read) {
-  const job_event *first = first_event((call){self.start, read}, EVENT_READ, read->offset);
-  while (first && first->stack.places[0] != read->stack.places[0])
-    first = first_event((call){first + 1, read}, EVENT_READ, read->offset);
-  if (!first || first->stack.depth < 2 || read->stack.depth < 2 || has_same_callers(first, read))
-    return NULL;
-  uint32_t frame = read->stack.depth - 1, other = first->stack.depth - 1;
-  while (frame && other && read->stack.places[frame] == first->stack.places[other])
-    frame--, other--;
-  violation *found = violation_new(
-      look, read->offset, read, NULL,
-      "the link at %s is followed again after its block has left the list", AT(read->offset));
-  found->skipped_frames = frame;
-  found->blame = BLAME_SECOND_REMOVAL;
-  return in_call(found, read);
-}
-
-violation *call_rules_check_last(const inspection *before) {
-  /* A crash follows within a few reads of the word that causes it. */
-  enum { RECENT_EVENTS = 6 };
-  call self = next_call(before->heap);
-  violation *found = NULL;
-  ptrdiff_t count =
-      link_rules_has_lists(before->heap->run) ? MIN(self.end - self.start, RECENT_EVENTS) : 0;
-  for (ptrdiff_t age = 1; !found && age <= count; age++) {
-    const job_event *each = self.end - age;
-    if (each->kind != EVENT_READ || each->size != before->pointer_size)
-      continue;
-    for (int64_t link = 0; !found && link < LINKS_PER_BLOCK; link++)
-      found = check_unwritten_link(before, each, link);
-    if (!found && is_former_link(before, self, each))
-      found = check_second_removal(before, self, each);
-  }
+  for (unsigned i = 0; !found && i < before->blocks->len; i++)
+    found = check_choice(before, self, &g_array_index(before->blocks, tagged_block, i));
   return found;
 }
 
 const job_event *call_rules_search(const snapshot *before) {
-  call self = next_call(before);
+  call self = call_after(before);
   g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
   const job_event *most = NULL;
   unsigned highest = 0;

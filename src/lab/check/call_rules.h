@@ -5,12 +5,9 @@
 
 #include "inspection.h"
 
-/* mm_init writes past the heap's end; or the call lists a block that is listed already, or hands
- * out a block that is too small or in use. */
+/* mm_init writes past the heap's end; or the call misses an epilogue, writes a footer too early, or
+ * hands out a block that is too small or in use. */
 violation *call_rules_check(const inspection *before);
-
-/* For the call that failed: it takes a free block off a list that the block is not on. */
-violation *call_rules_check_last(const inspection *before);
 
 /* The read that the call makes most often: that of its search. NULL if it reads nothing. */
 const job_event *call_rules_search(const snapshot *before);

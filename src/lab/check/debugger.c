@@ -18,7 +18,7 @@ int debugger_start(const finding *found) {
   request.pause_access = is_crash ? 0 : outcome->culprit.number;
   request.pause_call = is_crash || request.pause_access ? 0 : outcome->calls;
 
-  g_autoptr(symbols) names = symbols_open(found->mode.subject, failure);
+  g_autoptr(symbols) names = symbols_open(found->mode.subject, failure->request.is_probed);
   g_autofree char *aim =
       request.pause_access
           ? g_strconcat("frame function ", symbols_function(names, outcome->culprit.place), NULL)

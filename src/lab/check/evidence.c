@@ -185,6 +185,7 @@ static void audit(finding *self) {
   g_autoptr(trace) plain = cases_training(self->mode.subject->rules);
   g_autoptr(trial) training = mode_journal(quick, plain);
   tag_format format = tags_learn(training->step_count ? training : self->journal);
+  format.has_lists |= tags_shows_lists(self->journal);
   self->violation = audit_heap(self->journal, format, self->names, self->bits);
   find_events(self);
 }
@@ -214,7 +215,7 @@ static void ask_without_realloc(finding *self, const trial *original) {
 
 void evidence_gather(finding *self, const trial *original) {
   add_detail(self);
-  self->names = symbols_open(self->mode.subject, self->failure);
+  self->names = symbols_open(self->mode.subject, self->failure->request.is_probed);
   const job_outcome *outcome = &self->failure->outcome;
   if (!self->failure->request.is_probed)
     return;
@@ -224,6 +225,12 @@ void evidence_gather(finding *self, const trial *original) {
     request.watch_op = 0;
     request.pause_access = outcome->last_access.number;
     self->last_touch = repeat_to_blame(self, request);
+  }
+  /* The heap may well be sound by its tags here, so only a mistake within a call is a cause. */
+  if (self->mode.kind == MODE_STRAY || self->mode.kind == MODE_UNWRITTEN) {
+    audit(self);
+    if (self->violation && !self->violation->is_within_call)
+      g_clear_pointer(&self->violation, violation_free);
   }
   if (self->mode.kind != MODE_PROBED)
     return;

@@ -15,6 +15,9 @@ typedef enum violation_blame {
   BLAME_STALE_VARIABLE, /* a merge does not move it */
   BLAME_STALE_LINK,     /* a merge does not take a block off its list */
   BLAME_SECOND_REMOVAL,
+  BLAME_SECOND_INSERTION,
+  BLAME_EPILOGUE,     /* the cause is the growth */
+  BLAME_TAG_ORDER,    /* the very line, even in a short function */
   BLAME_FIRST_GROWTH, /* mm_init asks for too little */
 } violation_blame;
 
@@ -25,7 +28,7 @@ typedef struct violation {
   char *text;          /* a sentence */
   const job_event *cause, *second_cause; /* writes in the journal; either may be NULL */
   violation_blame blame;
-  uint32_t skipped_frames; /* of the cause's stack, for BLAME_SECOND_REMOVAL */
+  uint32_t skipped_frames; /* of the cause's stack, for a second removal or insertion */
   char *picture;           /* of the heap's tags, or NULL */
 } violation;
 

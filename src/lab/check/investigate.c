@@ -51,6 +51,26 @@ static uint64_t lower_limit(const trial *failure) {
   return failure->request.heap_limit;
 }
 
+/* The probes cannot follow blocks that fill a large heap, so this scales them down with its limit.
+ */
+static void scale_down(finding *self) {
+  enum { DIVISOR = 64 };
+  g_autoptr(GArray) script = script_of(self->reproducer, self->reproducer->op_count);
+  for (unsigned i = 0; i < script->len; i++) {
+    uint32_t *size = &g_array_index(script, script_call, i).size;
+    *size -= *size / DIVISOR * (DIVISOR - 1);
+  }
+  check_mode small = self->mode;
+  small.kind = MODE_PROBED;
+  small.heap_limit /= DIVISOR;
+  g_autoptr(trace) scaled = script_trace(script, self->reproducer->path, small.subject->rules);
+  g_autoptr(trial) run = mode_examine(small, scaled);
+  if (!layout_unused_gap(run).end)
+    return;
+  self->mode.heap_limit = small.heap_limit;
+  adopt(self, MODE_PROBED, g_steal_pointer(&scaled));
+}
+
 finding *investigate(check_mode mode, const trial *failure, double seconds) {
   bool shrinks = seconds > 0;
   finding *self = g_new0(finding, 1);
@@ -76,6 +96,8 @@ finding *investigate(check_mode mode, const trial *failure, double seconds) {
   mode_kind probed = mode.runs_twice ? MODE_RESTARTED : MODE_PROBED;
   if (mode.kind == MODE_OPTIMIZED && adopt(self, probed, copy(self->reproducer, rules)) && shrinks)
     adopt(self, probed, shrink(self->mode, self->failure, seconds / 2, self->passes));
+  if (self->mode.kind == MODE_OPTIMIZED && shrinks && layout_unused_gap(self->failure).end)
+    scale_down(self);
   evidence_gather(self, failure);
   return self;
 }

@@ -62,7 +62,7 @@ static bool is_followed(const inspection *look, const pointer *each, bool as_lin
   const snapshot *heap = look->heap;
   if (!each->variable)
     return snapshot_will_read(heap, each->home, each->home + look->pointer_size);
-  int64_t links = link_rules_has_lists(heap->run) ? LINKS_PER_BLOCK * look->pointer_size : 0;
+  int64_t links = look->format->has_lists ? LINKS_PER_BLOCK * look->pointer_size : 0;
   int64_t header = each->target - look->format->lead;
   for (int64_t at = as_link ? each->target : header; at < each->target + MAX(links, !as_link);
        at += 4)
@@ -106,8 +106,8 @@ static violation *check_target(const inspection *look, const pointer *each) {
                       was_start ? "now " : "", AT(block->start));
     if (was_start) {
       found->second_cause = writer_of(look, each);
-      found->blame = each->variable && !link_rules_has_lists(look->heap->run) ? BLAME_STALE_VARIABLE
-                                                                              : BLAME_STALE_LINK;
+      found->blame =
+          each->variable && !look->format->has_lists ? BLAME_STALE_VARIABLE : BLAME_STALE_LINK;
     }
     return found;
   }
@@ -181,16 +181,17 @@ void link_rules_count_onward(const inspection *look, unsigned counts[LINKS_PER_B
   }
 }
 
-bool link_rules_has_lists(const trial *run) {
-  for (const job_event *each = run->events; each < run->events + run->outcome.event_count; each++)
-    if (each->kind == EVENT_WRITE &&
-        each->value - run->outcome.heap_address < run->outcome.heap_size)
-      return true;
-  return false;
-}
-
 bool link_rules_is_listed(const inspection *look, const tagged_block *block) {
   g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
   g_array_unref(find_pointers(look, reached));
   return g_hash_table_contains(reached, block);
+}
+
+char *link_rules_name_pointer(const inspection *look, const tagged_block *block) {
+  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) pointers = find_pointers(look, reached);
+  for (unsigned i = 0; i < pointers->len; i++)
+    if (inspection_is_start(look, block, g_array_index(pointers, pointer, i).target))
+      return describe(look, &g_array_index(pointers, pointer, i));
+  return NULL;
 }

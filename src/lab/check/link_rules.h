@@ -10,13 +10,13 @@
  * all is well. */
 violation *link_rules_check(const inspection *look);
 
-/* Whether the solution ever stores a pointer in its heap. */
-bool link_rules_has_lists(const trial *run);
-
 /* Whether any pointer leads to this free block. */
 bool link_rules_is_listed(const inspection *look, const tagged_block *block);
 
 /* For each of a block's links, adds how many lists have a first block that goes on by that link. */
 void link_rules_count_onward(const inspection *look, unsigned counts[LINKS_PER_BLOCK]);
+
+/* Names a variable or a link that leads to the block, for the caller to free; or NULL. */
+char *link_rules_name_pointer(const inspection *look, const tagged_block *block);
 
 #endif

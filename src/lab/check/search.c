@@ -48,7 +48,7 @@ static char *brief_cause(solution *subject, const trial *run) {
   g_autofree char *cause = verdict_cause(run);
   if (!run->outcome.stack.depth)
     return g_steal_pointer(&cause);
-  g_autoptr(symbols) names = symbols_open(subject, run);
+  g_autoptr(symbols) names = symbols_open(subject, run->request.is_probed);
   g_autofree char *place = symbols_place(names, run->outcome.stack.places[0]);
   return g_strdup_printf("%s at %s", cause, place);
 }
@@ -103,7 +103,7 @@ static finding_severity severity_of(const search *self, check_mode mode, const t
 /* Failures that look alike are examined once. */
 static bool is_new_symptom(search *self, check_mode mode, const trial *run) {
   const job_outcome *outcome = &run->outcome;
-  g_autoptr(symbols) names = symbols_open(mode.subject, run);
+  g_autoptr(symbols) names = symbols_open(mode.subject, run->request.is_probed);
   const char *function = outcome->stack.depth && outcome->verdict != VERDICT_HUNG
                              ? symbols_function(names, outcome->stack.places[0])
                              : "";

@@ -104,15 +104,20 @@ static bool has_run(const ranking *self, const trial *run, uint32_t place) {
 
 static void add_warnings(ranking *self, const GArray *warnings, warning_kind kind,
                          const char *reason) {
+  /* In the optimized build, a line's code may lie in any function. */
+  g_autoptr(symbols) names = symbols_open(self->found->mode.subject, true);
+  ranking plain = {self->found, names, self->suspects};
   for (unsigned i = 0; i < warnings->len; i++) {
     warning each = g_array_index(warnings, warning, i);
-    uint32_t place = each.kind == kind ? symbols_place_of_line(self->names, each.line) : 0;
-    if (each.kind == kind && kind == WARNING_BARE_MACRO) {
+    if (each.kind != kind)
+      continue;
+    uint32_t place = symbols_place_of_line(names, each.line);
+    if (kind == WARNING_BARE_MACRO) {
       g_autofree char *file = g_path_get_basename(self->found->mode.subject->path);
       append(self, (suspect){g_strdup_printf("%s:%u", file, each.line),
-                             symbols_line_text(self->names, each.line), "", reason});
-    } else if (place && has_run(self, self->found->failure, place)) {
-      add_at(self, place, each.line, reason);
+                             symbols_line_text(names, each.line), "", reason});
+    } else if (place && has_run(&plain, self->found->failure, place)) {
+      add_at(&plain, place, each.line, reason);
     }
   }
 }
@@ -141,6 +146,15 @@ static void add_blamed_line(ranking *self, const violation *wrong) {
   case BLAME_SECOND_REMOVAL:
     add(self, stack->places[wrong->skipped_frames], "takes the block off its list a second time");
     break;
+  case BLAME_SECOND_INSERTION:
+    add(self, stack->places[wrong->skipped_frames], "puts the block on a list a second time");
+    break;
+  case BLAME_EPILOGUE:
+    add(self, place, "grows the heap, and no epilogue follows");
+    break;
+  case BLAME_TAG_ORDER:
+    add(self, stack->places[0], "writes the footer before the header");
+    break;
   case BLAME_FIRST_GROWTH:
     add_related(self, place, LINE_GROWTH, "gets less heap than is written next");
     break;
@@ -151,7 +165,8 @@ static void add_blamed_line(ranking *self, const violation *wrong) {
 
 static void add_violation(ranking *self, const violation *wrong) {
   add_blamed_line(self, wrong);
-  add_stack(self, stack_of(wrong->cause), "made the write that left the heap wrong");
+  if (wrong->cause && wrong->cause->kind == EVENT_WRITE)
+    add_stack(self, &wrong->cause->stack, "made the write that left the heap wrong");
 }
 
 static uint32_t entry_of(const ranking *self, uint32_t op) {
@@ -259,7 +274,7 @@ GArray *suspects_for(const finding *found) {
   const job_stack *shown = outcome->stack.depth ? &outcome->stack : culprit_of(found->failure);
   g_autoptr(GArray) warnings = warnings_for(found->mode.subject);
   add_warnings(&self, warnings, WARNING_BARE_MACRO,
-               "has no parentheses, and is used where that changes its value");
+               "lacks parentheses, and is used where that changes its value");
   if (outcome->fault.kind == REPLAY_NULL && found->without_realloc && !found->violation)
     add_return(&self);
   if (found->without_realloc)

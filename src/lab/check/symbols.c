@@ -13,10 +13,10 @@ struct symbols {
   debuginfo *info;
 };
 
-symbols *symbols_open(solution *subject, const trial *run) {
+symbols *symbols_open(solution *subject, bool with_probes) {
   symbols *self = g_new(symbols, 1);
   const char *path =
-      subject->is_binary ? subject->path : compile_solution(subject, run->request.is_probed)->path;
+      subject->is_binary ? subject->path : compile_solution(subject, with_probes)->path;
   *self = (symbols){subject, debuginfo_open_file(path)};
   return self;
 }

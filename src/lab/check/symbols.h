@@ -6,8 +6,8 @@
 
 typedef struct symbols symbols;
 
-/* For the build that the trial ran, which must be of the solution's current bits. */
-symbols *symbols_open(solution *subject, const trial *run);
+/* For a build at the solution's current bits. */
+symbols *symbols_open(solution *subject, bool with_probes);
 void symbols_free(symbols *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(symbols, symbols_free)
 

@@ -14,7 +14,6 @@ struct tag_reader {
   tag_format format;
   int64_t pointer_size;
   int64_t next_link; /* which of a free block's links leads on along its list */
-  bool has_lists;
   trial *journal;
   snapshot *heap;
   GHashTable *held; /* the offsets of the live payloads */
@@ -36,7 +35,6 @@ static void learn_lists(tag_reader *self, const trial *training) {
     g_array_unref(look.blocks);
   }
   self->next_link = counts[1] > counts[0];
-  self->has_lists = link_rules_has_lists(training);
 }
 
 /* The block that the last step returned; empty unless its header has room for the payload. */
@@ -91,10 +89,6 @@ void tag_reader_free(tag_reader *self) {
 
 const tag_format *tag_reader_format(const tag_reader *self) {
   return &self->format;
-}
-
-bool tag_reader_has_lists(const tag_reader *self) {
-  return self->has_lists;
 }
 
 void tag_reader_rewind(tag_reader *self) {
@@ -163,7 +157,7 @@ GArray *tag_reader_ranges(const tag_reader *self, int64_t *rover) {
     read_range range = {.start = block->start, .end = block->end, .is_free = !block->is_used};
     if (g_hash_table_contains(self->held, (void *)(block->start + self->format.lead)))
       continue;
-    if (range.is_free && self->has_lists) {
+    if (range.is_free && self->format.has_lists) {
       range.next = linked_payload(&look, block, self->next_link);
       range.previous = linked_payload(&look, block, 1 - self->next_link);
     }
@@ -171,7 +165,7 @@ GArray *tag_reader_ranges(const tag_reader *self, int64_t *rover) {
   }
   if (tags_is_end(&self->format, self->heap, look.stop))
     add_range(ranges, (read_range){.start = look.stop, .end = self->heap->heap_size});
-  *rover = self->has_lists ? 0 : find_rover(&look);
+  *rover = self->format.has_lists ? 0 : find_rover(&look);
   g_array_unref(look.blocks);
   return ranges;
 }

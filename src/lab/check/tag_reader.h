@@ -13,7 +13,6 @@ void tag_reader_free(tag_reader *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tag_reader, tag_reader_free)
 
 const tag_format *tag_reader_format(const tag_reader *self);
-bool tag_reader_has_lists(const tag_reader *self);
 
 /* Go to the heap as mm_init left it, and on by one of the record's steps. */
 void tag_reader_rewind(tag_reader *self);

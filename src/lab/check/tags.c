@@ -122,6 +122,21 @@ static bool learn_first(tag_format *format, const trial *run) {
   return false;
 }
 
+/* A list of one block has no pointer in the heap: a variable leads to it, and its link is NULL. */
+static bool is_whole_list(const tag_format *format, const snapshot *heap,
+                          const tagged_block *block) {
+  int64_t payload = block->start + format->lead;
+  heap_word link = snapshot_word(heap, payload, sizeof(uint32_t));
+  if (block->is_used || !link.is_known || link.value != 0 || link.writer < block->header.writer)
+    return false;
+  for (GTreeNode *node = g_tree_node_first(heap->variables); node; node = g_tree_node_next(node)) {
+    const job_event *variable = g_tree_node_value(node);
+    if (variable->size == link.writer->size && snapshot_target(heap, variable->value) == payload)
+      return true;
+  }
+  return false;
+}
+
 /* Each habit is put to the vote of the tags, at the call that writes them. */
 static void learn_habits(tag_format *format, const trial *run) {
   enum { PREVIOUS_FLAG = 2 };
@@ -136,6 +151,7 @@ static void learn_habits(tag_format *format, const trial *run) {
       /* A prologue has a footer even where no other used block does. */
       if (block->header.writer->op != heap->op || (block->is_used && heap->op == JOB_INIT))
         continue;
+      format->has_lists |= is_whole_list(format, heap, block);
       footers[block->is_used] += tags_footer_agrees(format, block) ? 1 : -1;
       has_seen_footer[block->is_used] |= tags_footer_agrees(format, block);
       bool is_set = block->header.value & PREVIOUS_FLAG;
@@ -149,8 +165,17 @@ static void learn_habits(tag_format *format, const trial *run) {
     format->previous_flag = PREVIOUS_FLAG;
 }
 
+bool tags_shows_lists(const trial *run) {
+  for (const job_event *each = run->events; each < run->events + run->outcome.event_count; each++)
+    if (each->kind == EVENT_WRITE &&
+        each->value - run->outcome.heap_address < run->outcome.heap_size)
+      return true;
+  return false;
+}
+
 tag_format tags_learn(const trial *run) {
   tag_format format = learn_header(run);
+  format.has_lists = tags_shows_lists(run);
   if (!format.width)
     return format;
   if (learn_first(&format, run))

@@ -13,9 +13,13 @@ typedef struct tag_format {
   int64_t first;          /* the first header, or -1 if none is found */
   bool has_footer[2];     /* on a free block, and on a used one */
   uint64_t previous_flag; /* the bit that says that the block below is used, or 0 */
+  bool has_lists;         /* it keeps pointers in the heap */
 } tag_format;
 
 tag_format tags_learn(const trial *run);
+
+/* Whether the trial writes a pointer into the heap. */
+bool tags_shows_lists(const trial *run);
 
 typedef struct tagged_block {
   int64_t start, end; /* from its header to the next */

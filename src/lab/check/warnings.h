@@ -8,7 +8,8 @@
 typedef enum warning_kind {
   WARNING_UNINITIALIZED,
   WARNING_NO_RETURN,
-  WARNING_BARE_MACRO, /* its body has no parentheses, and it is used where that matters */
+  WARNING_BARE_MACRO, /* its body or its argument has no parentheses, and it is used where that
+                         matters */
 } warning_kind;
 
 typedef struct warning {

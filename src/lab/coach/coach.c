@@ -76,7 +76,7 @@ static void print_hot_line(solution *subject, const trace *source) {
   job_request request = mode_request((check_mode){.subject = subject}, source);
   request.work_limit = PROFILED_WORK;
   g_autoptr(trial) run = trial_new(subject, source, request);
-  g_autoptr(symbols) names = symbols_open(subject, run);
+  g_autoptr(symbols) names = symbols_open(subject, run->request.is_probed);
   job_block hot = {0};
   for (const job_block *each = run->outcome.blocks; each < run->outcome.blocks + JOB_MAX_BLOCKS;
        each++)

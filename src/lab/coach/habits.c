@@ -1,8 +1,8 @@
 #include "habits.h"
 
 #include "lab/check/cases.h"
-#include "lab/check/link_rules.h"
 #include "lab/check/mode.h"
+#include "lab/check/tags.h"
 #include "trace/script.h"
 
 enum { TINY_REQUESTS = 5, SMALL_REQUESTS = 400 };
@@ -16,8 +16,9 @@ static void watch_neighbours(habits *self, solution *subject) {
   int64_t below = run->steps[1].offset, above = run->steps[3].offset;
   self->copies_always =
       !subject->lacks_realloc && (moved < MIN(below, above) || moved > MAX(below, above));
-  self->has_used_footers = tags_learn(run).has_footer[true];
-  self->has_lists = link_rules_has_lists(run);
+  tag_format format = tags_learn(run);
+  self->has_used_footers = format.has_footer[true];
+  self->has_lists = format.has_lists;
 }
 
 static int64_t least_of(int64_t least, int64_t value) {

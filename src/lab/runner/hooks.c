@@ -73,6 +73,8 @@ HOOK(void *__wrap_mem_sbrk(mem_increment increment)) {
   void *start = mem_sbrk(increment);
   if (start == (void *)-1)
     probe_access(NULL, 1, PROBE_READ, CALLER);
+  else
+    journal_add(EVENT_GROWTH, &(job_access){.offset = (int64_t)mem_heapsize()}, true);
   return start;
 }
 

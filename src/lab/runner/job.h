@@ -119,6 +119,7 @@ typedef enum job_event_kind {
   EVENT_WRITE,    /* the value is known only for up to 8 bytes */
   EVENT_VARIABLE, /* a word of the solution's data has changed in this call; `offset` is its place
                    */
+  EVENT_GROWTH,   /* by mem_sbrk; `offset` is the heap's new size */
   EVENT_RETURN,   /* of the call; `value` is the heap's size */
 } job_event_kind;
 

@@ -30,7 +30,7 @@ void journal_add(job_event_kind kind, const job_access *access, bool has_stack) 
   event->is_outside = (uint64_t)access->offset + access->size > mem_heapsize();
   /* An endless loop only reads, and must not take long to fill the journal. */
   if (has_stack && !is_brief &&
-      (kind == EVENT_WRITE || runner_outcome->trail_count < JOB_TRAIL_LENGTH))
+      (kind != EVENT_READ || runner_outcome->trail_count < JOB_TRAIL_LENGTH))
     library_stack(&event->stack);
   else
     event->stack = (job_stack){1, {access->place}};

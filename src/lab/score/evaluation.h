@@ -5,7 +5,8 @@
 #include "lab/solution/trial.h"
 #include "scorecard.h"
 
-#define EVALUATION_LUCK "passes only with the bytes that the course's driver fills payloads with"
+#define EVALUATION_LUCK                                                                            \
+  "passes a trace only with the bytes that the course's driver fills payloads with"
 
 typedef struct evaluation {
   scorecard *card;
