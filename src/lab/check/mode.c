@@ -7,6 +7,7 @@ enum {
    * the optimized build runs the rest of the trace. A higher limit finds silent faults later in a
    * long trace. */
   WORK_LIMIT = 1000000,
+  BRIEF_WORK_LIMIT = 200000,
   /* For one call, plus the time that filling payloads takes. The first is twice a search of the
    * largest heap that the lab allows; the second is a few of the kernel's ticks. */
   TIMEOUT_MS = 200,
@@ -47,7 +48,7 @@ job_request mode_request(check_mode self, const trace *source) {
   request.keeps_steps = true;
   request.keeps_output = self.kind == MODE_CHECKER;
   request.is_probed = self.kind != MODE_OPTIMIZED;
-  request.work_limit = request.is_probed ? WORK_LIMIT : 0;
+  request.work_limit = !request.is_probed ? 0 : self.is_brief ? BRIEF_WORK_LIMIT : WORK_LIMIT;
   request.time_limit_ms = (uint32_t)(1000 * self.time_limit);
   request.rounds = self.kind == MODE_RESTARTED || self.runs_twice ? 2 : 1;
   request.forbids_stray_write = self.kind == MODE_STRAY;

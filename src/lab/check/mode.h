@@ -21,6 +21,7 @@ typedef struct check_mode {
   solution *subject;
   uint64_t heap_limit;    /* 0 for each trace's own */
   bool has_short_timeout; /* quick, but may take a slow call for a loop */
+  bool is_brief;          /* the probes follow less of a long trace */
   bool runs_twice;        /* as a driver does, with mm_init between */
   double time_limit;      /* in seconds, for the optimized build on one trace; 0 for none */
 } check_mode;

@@ -18,6 +18,7 @@ enum {
 
 /* In seconds of work. More lets a stubborn trace shrink further, and keeps the user waiting. */
 #define SHRINK_SECONDS 0.8
+#define ADVICE_SECONDS 0.3
 /* Once there is a fault to report, the search for others ends this long after it began. */
 #define SEARCH_SECONDS 1.0
 /* In a hurry, one trace gets the first of these until the pass has taken the second, and each of
@@ -167,8 +168,10 @@ static void examine(search *self, check_mode mode, const trial *run) {
   progress("shrinking %s", run->source->path);
   mode.has_short_timeout = false;
   mode.time_limit = 0;
+  mode.is_brief = false;
   mode.runs_twice &= run->outcome.round > 1;
-  g_autoptr(finding) found = investigate(mode, run, self->plan.shrinks ? SHRINK_SECONDS : 0);
+  double seconds = severity == SEVERITY_ADVICE ? ADVICE_SECONDS : SHRINK_SECONDS;
+  g_autoptr(finding) found = investigate(mode, run, self->plan.shrinks ? seconds : 0);
   if (!found) {
     if (!self->has_looped)
       remark(result, "once, but not when it was repeated: %s.", text);
@@ -209,7 +212,8 @@ static void consider(search *self, check_mode mode, const GPtrArray *traces, tri
 }
 
 static void search_in_mode(search *self, mode_kind kind, const GPtrArray *traces) {
-  check_mode mode = {.kind = kind, .subject = self->plan.subject};
+  check_mode mode = {
+      .kind = kind, .subject = self->plan.subject, .is_brief = self->plan.is_hurried};
   mode.runs_twice =
       kind == MODE_OPTIMIZED && self->plan.workloads_first && traces == self->plan.workloads;
   g_autoptr(GPtrArray) due = g_ptr_array_new();

@@ -10,7 +10,8 @@ typedef struct search_plan {
   bool workloads_first;       /* it must pass them: they are not the bundled ones */
   const GPtrArray *cases;
   bool shrinks;
-  bool is_hurried; /* a slow solution runs only the start of long traces */
+  bool
+      is_hurried; /* long traces are followed less far, and a slow solution runs only their start */
 } search_plan;
 
 typedef struct search_result {

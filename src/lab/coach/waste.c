@@ -1,6 +1,6 @@
-/* A solution's tags cannot be seen, so a size's overhead is inferred from how closely it ever packs
- * its blocks: from the least distance to the next payload, among blocks of that size or more. What
- * is left of the gap after a block is a hole. */
+/* A solution's tags cannot be seen, so a size's overhead is inferred from how closely it packs
+ * its blocks up to the peak: from the least distance to the next payload, among blocks of that size
+ * or more. What is left of the gap after a block is a hole. */
 #include "waste.h"
 
 #include "lab/check/layout.h"
@@ -42,7 +42,7 @@ static GTree *least_strides(const trial *run) {
   GTree *strides = new_tallies();
   g_autoptr(GTree) live = g_tree_new_full(compare_keys, NULL, NULL, NULL);
   layout_span *slots = g_new0(layout_span, run->source->slot_count);
-  for (size_t i = 0; i < run->source->op_count; i++) {
+  for (size_t i = 0; i <= run->source->peak_op; i++) {
     trace_op op = run->source->ops[i];
     if (op.kind == TRACE_WRITE)
       continue;
