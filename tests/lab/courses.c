@@ -42,6 +42,18 @@ TEST(the_makefiles_include_path_and_sources_are_used) {
       "printf 'INC := inc\\nCFLAGS = -I $(INC)\\nOBJS = mm.o lib/step.o' >Makefile\n"
       "cp mm.c mm-old.c; snug score --mm mm.c short.rep",
       0, "*short.rep * 2048 *", "*");
+  assert_planted(
+      "implicit", "#define GROWTH 512", "extern size_t step;\n#define GROWTH step",
+      "mkdir -p src/data; mv mm.c src; echo 'unsigned long step = 2040;' >src/data/step.c\n"
+      "snug score --bits 64 --mm src/mm.c short.rep",
+      0, "*short.rep * 2048 *", "*");
+}
+
+TEST(the_makefiles_word_size_decides_the_points) {
+  assert_planted("implicit", "  char *began = rover;",
+                 "  char *began = rover = (char *)(uintptr_t)(unsigned)(uintptr_t)rover;",
+                 "echo 'CFLAGS = -O2' >Makefile; snug score --mm mm.c short.rep", 1, "*0/100*",
+                 "*");
 }
 
 /* The heap's size shows how the solution was compiled. A student's flags do not count in a class.
@@ -156,6 +168,7 @@ int main(void) {
       cmocka_unit_test(config_h_sets_the_weights_and_the_traces),
       cmocka_unit_test(a_class_is_graded_by_the_teachers_config_h_and_not_a_students),
       cmocka_unit_test(the_makefiles_include_path_and_sources_are_used),
+      cmocka_unit_test(the_makefiles_word_size_decides_the_points),
       cmocka_unit_test(the_makefiles_flags_are_used),
       cmocka_unit_test(the_reference_speed_is_looked_up_for_this_processor),
       cmocka_unit_test(the_drivers_files_tell_its_mean_and_whether_growth_is_a_system_call),

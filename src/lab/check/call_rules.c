@@ -18,11 +18,11 @@ static violation *check_bounds(const inspection *look, call self) {
   return NULL;
 }
 
-/* After growth, the heap's last word is read before anything is written there. */
+/* After growth, the heap's last word is read, and nothing is written there. */
 static violation *check_epilogue(const inspection *look, call self, const job_event *growth) {
   int64_t last = growth->offset - look->format->width;
   const job_event *read = call_first((call){growth, self.end}, EVENT_READ, last);
-  if (!read || call_first((call){self.start, read}, EVENT_WRITE, last))
+  if (!read || call_first(self, EVENT_WRITE, last))
     return NULL;
   violation *found = violation_new(look, last, growth, NULL,
                                    "it reads the heap's new last word, at %s, where it has written "

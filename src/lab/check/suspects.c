@@ -51,10 +51,11 @@ static void add_related(ranking *self, uint32_t place, line_kind kind, const cha
     add_at(self, place, line, reason);
 }
 
-/* The innermost frame that is not an accessor's. */
+/* The innermost frame that is the solution's, and not an accessor's. */
 static uint32_t deciding_frame(const ranking *self, const job_stack *stack) {
   uint32_t frame = 0;
-  while (frame + 1 < stack->depth && symbols_is_accessor(self->names, stack->places[frame]))
+  while (frame + 1 < stack->depth && (symbols_is_snugs(self->names, stack->places[frame]) ||
+                                      symbols_is_accessor(self->names, stack->places[frame])))
     frame++;
   return frame;
 }

@@ -62,7 +62,7 @@ GArray *next_steps_for(const solution *subject, habits own, points earned,
     bare += changed - base;
   }
   offer(&self, MAX(bare, earned.total), points_of(&self, NULL, 0),
-        "With the rest done, keep small blocks apart in slabs", "snug");
+        "With the rest done, keep finer lists, and small blocks in slabs", "snug");
   g_array_sort(self.steps, compare_worth);
   return self.steps;
 }

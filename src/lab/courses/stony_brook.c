@@ -2,6 +2,8 @@
  * size of a page, and the type of a size, change from term to term. */
 #include "mm_adapter.h"
 
+#include <string.h>
+
 #if __has_include("sfmm.h")
 #include "sfmm.h"
 #else
@@ -25,9 +27,10 @@ void *sf_mem_end(void) {
   return (char *)mem_heap_lo() + mem_heapsize();
 }
 
+/* The course runs each test in a new process, so a page is never one that a run has used. */
 void *sf_mem_grow(void) {
   void *page = mem_sbrk(PAGE_SZ);
-  return page == (void *)-1 ? NULL : page;
+  return page == (void *)-1 ? NULL : memset(page, 0, PAGE_SZ);
 }
 
 /* Tags are stored XORed with this. The course's own tests turn that off in the same way. */

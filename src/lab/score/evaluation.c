@@ -75,7 +75,8 @@ static evaluation *try_other_bits(evaluation *first, solution *subject, const GP
                                   bool is_thorough) {
   solution_change_bits(subject);
   evaluation *other = verify(subject, traces, is_thorough);
-  bool is_better = failures(other) < failures(first) || lacks_runner(first);
+  bool fails_less = failures(other) < failures(first);
+  bool is_better = (fails_less && !subject->has_courses_bits) || lacks_runner(first);
   evaluation *kept = is_better ? other : first, *dropped = is_better ? first : other;
   if (lacks_runner(dropped) && !trial_never_ran(kept->loading))
     kept->remark = g_strdup_printf("may need 4-byte pointers, but %s", dropped->loading->output);
@@ -83,6 +84,9 @@ static evaluation *try_other_bits(evaluation *first, solution *subject, const GP
     kept->remark = g_strdup_printf("%s with %u-byte pointers, so it ran as a %u-bit program",
                                    failures(kept) ? "fails fewer traces" : "works only",
                                    subject->bits / 8, subject->bits);
+  else if (fails_less)
+    kept->remark = g_strdup_printf("does better with --bits %u, but the Makefile builds for %u",
+                                   subject->bits, subject->bits == 64 ? 32 : 64);
   if (!is_better)
     solution_change_bits(subject);
   evaluation_free(dropped);

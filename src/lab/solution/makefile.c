@@ -6,6 +6,9 @@
 /* Variables that refer to variables, to this depth. */
 enum { EXPANSIONS = 3 };
 
+/* Folders below one of sources, in which more are looked for. */
+enum { SOURCE_DEPTH = 2 };
+
 /* A file that defines one of these is a driver or a memlib, for which snug has its own. */
 static const char *const driver_functions[] = {"main", "mem_sbrk", "sf_mem_grow", NULL};
 
@@ -39,6 +42,20 @@ static void add_path(GPtrArray *paths, const char *name, const char *folder) {
     g_ptr_array_add(paths, g_steal_pointer(&path));
 }
 
+/* Such a folder holds one program, and no driver or other version of it. */
+static bool is_source_folder(const char *folder) {
+  return source_has("/(srcs?|sources?)$", folder);
+}
+
+static void add_folder(GPtrArray *candidates, const char *folder, unsigned depth) {
+  g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
+  for (unsigned i = 0; i < entries->len; i++)
+    if (g_str_has_suffix(entries->pdata[i], ".c"))
+      add_path(candidates, entries->pdata[i], folder);
+    else if (depth > 0 && !g_file_test(entries->pdata[i], G_FILE_TEST_IS_SYMLINK))
+      add_folder(candidates, entries->pdata[i], depth - 1);
+}
+
 /* The C files of the folder, and those that the Makefile names as sources or objects. */
 static GPtrArray *find_candidates(const char *folder, const char *top, const char *text) {
   GPtrArray *candidates = g_ptr_array_new_with_free_func(g_free);
@@ -47,20 +64,18 @@ static GPtrArray *find_candidates(const char *folder, const char *top, const cha
     (*stem)[strlen(*stem) - 1] = 'c';
     add_path(candidates, *stem, top);
   }
-  g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
-  for (unsigned i = 0; i < entries->len; i++)
-    if (g_str_has_suffix(entries->pdata[i], ".c"))
-      add_path(candidates, entries->pdata[i], folder);
+  add_folder(candidates, folder, is_source_folder(folder) ? SOURCE_DEPTH : 0);
   return candidates;
 }
 
 /* As a linker picks from a library: the file defines something that `program` calls, and nothing
- * that it has already. Other versions of the solution, which often lie beside it, fail this. */
-static bool is_needed(const char *code, const char *program) {
+ * that it has already. Other versions of the solution, which often lie beside it, fail this.
+ * If `takes_all`, the file need not be called: it may hold only variables. */
+static bool is_needed(const char *code, const char *program, bool takes_all) {
   g_auto(GStrv) offered = source_functions(code);
   g_auto(GStrv) defined = source_functions(program);
   g_auto(GStrv) called = source_matches("\\b(\\w+)\\s*\\(", program);
-  bool is_called = false;
+  bool is_called = takes_all;
   for (char **name = offered; *name; name++) {
     if (g_strv_contains(driver_functions, *name) || g_strv_contains((const char **)defined, *name))
       return false;
@@ -74,7 +89,7 @@ static char *read_code(const char *path) {
   return source_code(text ? text : "");
 }
 
-static void pick_sources(makefile *self, GPtrArray *candidates, const char *code) {
+static void pick_sources(makefile *self, GPtrArray *candidates, const char *code, bool takes_all) {
   g_autoptr(GString) program = g_string_new(code);
   for (unsigned i = 0; i < self->sources->len; i++) {
     g_autofree char *earlier = read_code(self->sources->pdata[i]);
@@ -83,7 +98,7 @@ static void pick_sources(makefile *self, GPtrArray *candidates, const char *code
   /* A file that is taken may need one that was passed over, so the search starts again. */
   for (unsigned i = 0; i < candidates->len;) {
     g_autofree char *offer = read_code(candidates->pdata[i]);
-    if (!is_needed(offer, program->str)) {
+    if (!is_needed(offer, program->str, takes_all)) {
       i++;
       continue;
     }
@@ -115,7 +130,7 @@ void makefile_read(makefile *self, const char *folder, const char *code) {
   if (!folder)
     return;
   g_autofree char *own = g_canonicalize_filename(folder, NULL);
-  g_autofree char *top = g_canonicalize_filename(source_has("/srcs?$", own) ? ".." : ".", own);
+  g_autofree char *top = g_canonicalize_filename(is_source_folder(own) ? ".." : ".", own);
   g_autofree char *text = read_text(own);
   if (*text) {
     g_free(top);
@@ -135,7 +150,9 @@ void makefile_read(makefile *self, const char *folder, const char *code) {
   for (char **each = includes; *each; each++)
     add_path(self->includes, *each, top);
   g_autoptr(GPtrArray) candidates = find_candidates(own, top, text);
-  pick_sources(self, candidates, code);
+  pick_sources(self, candidates, code, false);
+  if (is_source_folder(own))
+    pick_sources(self, candidates, code, true);
 }
 
 void makefile_clear(makefile *self) {

@@ -14,7 +14,8 @@ typedef struct makefile {
 } makefile;
 
 /* For the solution whose text, without comments, is `code`. The Makefile is that of `folder`, or of
- * the folder above if this one is named src or srcs. A later call adds another folder's. */
+ * the folder above if this one is named src, srcs or sources. A later call adds another folder's.
+ */
 void makefile_read(makefile *self, const char *folder, const char *code);
 
 void makefile_clear(makefile *self);

@@ -31,9 +31,17 @@ static void read_surroundings(solution *self, const char *code) {
   makefile_read(&self->needs, is_alone ? NULL : beside, code);
   self->own_source_count = self->needs.sources->len;
   /* A class is compiled alike, whatever a student's Makefile says. */
-  if (settings->is_grading)
+  bool had_m32 = self->needs.has_m32, had_makefile = self->needs.has_makefile;
+  if (settings->is_grading) {
     g_clear_pointer(&self->needs.flags, g_strfreev);
+    self->needs.has_m32 = self->needs.has_makefile = false;
+  }
   makefile_read(&self->needs, settings->handout, code);
+  self->has_courses_bits = self->needs.has_makefile;
+  if (!self->has_courses_bits) {
+    self->needs.has_m32 = had_m32;
+    self->needs.has_makefile = had_makefile;
+  }
   const char *handout = settings->handout ? settings->handout : beside;
   self->course = course_new(settings->is_grading ? NULL : handout,
                             settings->rules ? settings->rules : self->generation, settings->rules);

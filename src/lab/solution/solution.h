@@ -36,7 +36,8 @@ typedef struct solution {
   unsigned seconds;            /* that it may take for one trace */
   unsigned bits;               /* 64 or 32, for the next run */
   bool may_change_bits;        /* courses build its generation for both, and --bits did not say */
-  char *warnings;              /* of the compiler, once they have been asked for */
+  bool has_courses_bits; /* a Makefile has said which, so the points are those at these bits */
+  char *warnings;        /* of the compiler, once they have been asked for */
   solution_build builds[2][2]; /* by whether it has 32 bits, then by whether it has probes */
 } solution;
 
