@@ -83,6 +83,64 @@ TEST(the_runner_is_kept_in_the_cache_and_none_is_needed) {
                  0, "*= 63/100*= 63/100\n1\n*= 63/100*", "*");
 }
 
+/* The helpers are renamed as the textbook would have them. The one slip is a size read without. */
+TEST(a_size_that_is_read_without_the_header_is_named) {
+  assert_planted(
+      "segregated", "static size_t size_of(char *block) {",
+      "#define HEADER(block) ((block) - TAG)\n#define SIZE(at) (AT(at) & ~(tag)7)\n"
+      "static size_t size_of(char *block) {",
+      "sed -i -e 's/size_of(block)/SIZE(HEADER(block))/' "
+      "-e 's/size_t rest = SIZE(HEADER(block))/size_t rest = SIZE(block)/' mm.c\n"
+      "snug check mm.c",
+      1, "*first:\n  1. mm.c:* gives a block where*\n         size_t rest = SIZE(block)*", "");
+}
+
+TEST(a_function_that_only_writes_tags_is_passed_over) {
+  assert_planted("explicit", "  AT(block - TAG) = (tag)size | (tag)used;",
+                 "  tag word = (tag)size;\n  if (used)\n    word |= 1;\n  AT(block - TAG) = word;",
+                 "sed -i '/index_remove(next);/d' mm.c; snug check mm.c", 1,
+                 "*first:\n  1. mm.c:* in merge *\n  2. *", "");
+}
+
+TEST(a_heap_that_grows_for_moved_blocks_points_to_realloc) {
+  assert_planted("implicit", "rest >= MIN_BLOCK", "0",
+                 "for i in $(seq 200); do echo \"r 0 ${i}000\"; echo \"a $i 8\"; done >grow.rep\n"
+                 "snug check --bits 64 --heap-limit 1M mm.c grow.rep",
+                 1, "*the heap ran out*first:\n  1. mm.c:* in mm_realloc moves the block*", "");
+}
+
+/* Its header has a word for the size, a link to the next block of all, and a word for the flag. */
+TEST(a_list_of_all_blocks_is_not_taken_for_a_free_list) {
+  assert_shell("cat >mm.c <<'END'\n#include \"memlib.h\"\n"
+               "typedef struct node { size_t size; struct node *next; size_t is_free; } node;\n"
+               "static node *all;\n"
+               "int mm_init(void) { all = 0; return 0; }\n"
+               "void mm_free(void *block) { ((node *)block)[-1].is_free = 1; }\n"
+               "void *mm_malloc(size_t size) {\n"
+               "  node **link = &all;\n"
+               "  while (*link && !((*link)->is_free && (*link)->size >= size))\n"
+               "    link = &(*link)->next;\n"
+               "  if (!*link) {\n"
+               "    size = (size + 7) / 8 * 8 + sizeof(node);\n"
+               "    *link = mem_sbrk(size);\n"
+               "    **link = (node){size};\n"
+               "  }\n"
+               "  (*link)->is_free = 0;\n"
+               "  return *link + 1;\n}\nEND\n"
+               "snug check --bits 64 mm.c >report || cat report; ! grep ^cause: report",
+               0, "*fault: *first:\n  1. mm.c:* in mm_malloc *", "");
+}
+
+/* A size here leaves out both tags, so a footer lies where the next header might be taken to. */
+TEST(sizes_that_count_only_the_payload_are_learned) {
+  assert_planted("implicit", "  return AT(block - TAG) & ~(tag)7;",
+                 "  return AT(block - TAG) == 1 ? 0 : (AT(block - TAG) & ~(tag)7) + 2 * TAG;",
+                 "sed -i -e 's/(tag)size | (tag)used/(tag)(size - 2 * TAG) | (tag)used/' "
+                 "-e 's/block -= AT(block - 2 \\* TAG)/& + 2 * TAG/' "
+                 "-e 's/^    rover = block;/;/' mm.c; snug check --bits 64 mm.c",
+                 1, "*cause: *`rover` points to*now*inside*", "");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_solution_gets_remarks_and_its_waste),
@@ -93,6 +151,11 @@ int main(void) {
       cmocka_unit_test(a_working_solution_is_told_what_to_try_next),
       cmocka_unit_test(a_slow_solution_runs_a_long_trace_only_in_part),
       cmocka_unit_test(the_runner_is_kept_in_the_cache_and_none_is_needed),
+      cmocka_unit_test(a_size_that_is_read_without_the_header_is_named),
+      cmocka_unit_test(a_function_that_only_writes_tags_is_passed_over),
+      cmocka_unit_test(a_heap_that_grows_for_moved_blocks_points_to_realloc),
+      cmocka_unit_test(a_list_of_all_blocks_is_not_taken_for_a_free_list),
+      cmocka_unit_test(sizes_that_count_only_the_payload_are_learned),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "audit.h"
 
+#include "call.h"
 #include "call_rules.h"
 #include "diagram.h"
 #include "link_rules.h"
@@ -8,6 +9,29 @@
 #include "tag_rules.h"
 
 #include <inttypes.h>
+
+/* The first op before `end` that is given the block which `op` returned, or else `end`. */
+static uint32_t find_release(const trace_op *ops, uint32_t op, uint32_t end) {
+  for (uint32_t slot = ops[op++].slot; op < end; op++)
+    if (ops[op].slot == slot && ops[op].kind != TRACE_WRITE)
+      return op;
+  return end;
+}
+
+/* A block whose header has not changed since the program had it was never freed. */
+static violation *explain_leak(const inspection *look, const tagged_block *block) {
+  const job_event *writer = block->header.writer;
+  violation *found = violation_new(
+      look, block->start, writer, NULL,
+      "the block at %s is marked used, but the program does not hold it", AT(block->start));
+  const trial *run = look->heap->run;
+  int64_t payload = block->start + look->format->lead;
+  if (writer->op < run->step_count && run->steps[writer->op].offset == payload) {
+    found->op = find_release(run->source->ops, writer->op, look->heap->op);
+    found->blame = BLAME_NOT_FREED;
+  }
+  return found;
+}
 
 static violation *explain_gap(const inspection *look, layout_span gap) {
   const tagged_block *block = tags_find(look->blocks, (gap.start + gap.end) / 2);
@@ -23,9 +47,7 @@ static violation *explain_gap(const inspection *look, layout_span gap) {
                          ": the rest was not split off",
                          payload->id, size, payload->end - payload->start);
   if (block->is_used)
-    return violation_new(look, block->start, writer, NULL,
-                         "the block at %s is marked used, but the program does not hold it",
-                         at.text);
+    return explain_leak(look, block);
   const tagged_block *neighbours[] = {tags_find(look->blocks, block->start - 1),
                                       tags_find(look->blocks, block->end)};
   for (size_t i = 0; i < 2 && size < look->heap->run->source->ops[look->heap->op + 1].size; i++)
@@ -33,8 +55,11 @@ static violation *explain_gap(const inspection *look, layout_span gap) {
       return violation_new(look, block->start, writer, neighbours[i]->header.writer,
                            "the free block at %s was not merged with its free neighbour", at.text);
   if (look->format->has_lists && !link_rules_is_listed(look, block))
-    return violation_new(look, block->start, writer, NULL, "the free block at %s is on no list",
-                         at.text);
+    return violation_blaming(
+        BLAME_NOT_LISTED,
+        violation_new(look, block->start,
+                      call_last_use(writer, look->heap->run->events + look->heap->next_event), NULL,
+                      "the free block at %s is on no list", at.text));
   return violation_blaming(BLAME_SEARCH,
                            violation_new(look, block->start, call_rules_search(look->heap), NULL,
                                          "the free block at %s has %" PRId64

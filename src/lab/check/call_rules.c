@@ -31,6 +31,23 @@ static violation *check_epilogue(const inspection *look, call self, const job_ev
   return call_violation(violation_blaming(BLAME_EPILOGUE, found), growth);
 }
 
+/* The failing call grows the heap, and even with the free block at its top that is too little. */
+static violation *check_short_growth(const inspection *look, const job_event *growth) {
+  const trial *run = look->heap->run;
+  if (growth->op == JOB_INIT || growth->op != run->outcome.op || trial_ran_out(run) ||
+      run->source->ops[growth->op].kind != TRACE_MALLOC ||
+      (uint64_t)growth->offset != run->outcome.heap_size || run->outcome.verdict == VERDICT_HUNG)
+    return NULL;
+  const tagged_block *top = tags_find(look->blocks, look->stop - 1);
+  int64_t room = growth->offset - (top && !top->is_used ? top->start : look->heap->heap_size);
+  if (room >= run->source->ops[growth->op].size)
+    return NULL;
+  violation *found = violation_new(look, look->stop, growth, NULL,
+                                   "the heap grows by %" PRId64 " bytes, too few for the request",
+                                   growth->offset - look->heap->heap_size);
+  return call_violation(violation_blaming(BLAME_SHORT_GROWTH, found), growth);
+}
+
 /* A header is read, a tag is written where the old size says, and the header gets the same tag. */
 static violation *check_tag_order(const inspection *look, call self, const job_event *footer) {
   const tag_format *format = look->format;
@@ -93,14 +110,40 @@ static violation *check_choice(const inspection *look, call self, const tagged_b
   return call_violation(found, read);
 }
 
+/* The block that is misaligned lies where a growth of an odd size has left the heap's end. The
+ * first growth may be odd on purpose, to pad the first header. */
+static violation *check_odd_growth(const inspection *look, call self) {
+  const trial *run = look->heap->run;
+  const replay_fault *fault = &run->outcome.fault;
+  int64_t end = look->heap->heap_size, alignment = run->request.alignment;
+  for (const job_event *each = self.start; each < self.end; each++) {
+    if (each->kind != EVENT_GROWTH || fault->kind != REPLAY_MISALIGNED)
+      continue;
+    int64_t increment = each->offset - end;
+    if (end && (increment - fault->offset) % alignment == 0)
+      return call_violation(
+          violation_blaming(BLAME_ODD_GROWTH,
+                            violation_new(look, end, each, NULL,
+                                          "the heap grows by %" PRId64
+                                          " bytes, which is no multiple of %" PRId64,
+                                          increment, alignment)),
+          each);
+    end = each->offset;
+  }
+  return NULL;
+}
+
 violation *call_rules_check(const inspection *before) {
   call self = call_after(before->heap);
   violation *found = check_bounds(before, self);
+  found = found ? found : check_odd_growth(before, self);
   for (const job_event *each = self.start; !found && each < self.end; each++) {
-    if (each->kind == EVENT_GROWTH)
+    if (each->kind == EVENT_GROWTH) {
       found = check_epilogue(before, self, each);
-    else if (each->kind == EVENT_WRITE)
+      found = found ? found : check_short_growth(before, each);
+    } else if (each->kind == EVENT_WRITE) {
       found = check_tag_order(before, self, each);
+    }
   }
   for (unsigned i = 0; !found && i < before->blocks->len; i++)
     found = check_choice(before, self, &g_array_index(before->blocks, tagged_block, i));

@@ -40,8 +40,9 @@ static bool leads_to_crash(const job_access *word, const trial *run) {
   uint64_t address = crash_address(run), home = outcome->heap_address + (uint64_t)word->offset;
   if (word->value == 0 && outcome->last_access.place - word->place > NEARBY_CODE)
     return false;
-  return is_near(word->value, address) || is_near(home + word->value, address) ||
-         is_near(home - word->value, address);
+  bool is_pointer = word->value - outcome->heap_address <= outcome->heap_size;
+  return is_near(word->value, address) || (!is_pointer && (is_near(home + word->value, address) ||
+                                                           is_near(home - word->value, address)));
 }
 
 /* Adding 1 wraps JOB_INIT around to 0, so that a write in mm_init counts as the earliest. */
@@ -213,7 +214,20 @@ static void ask_without_realloc(finding *self, const trial *original) {
   self->without_realloc = whole ? run_without_realloc(self->mode, self->reproducer) : NULL;
 }
 
+static bool grows_to_move(const trial *run) {
+  g_autofree int64_t *offsets = g_new0(int64_t, run->source->slot_count);
+  uint64_t for_moves = 0;
+  for (size_t i = 0; i < run->step_count; i++) {
+    trace_op op = run->source->ops[i];
+    if (i > 0 && op.kind == TRACE_REALLOC && run->steps[i].offset != offsets[op.slot])
+      for_moves += run->steps[i].heap_size - run->steps[i - 1].heap_size;
+    offsets[op.slot] = run->steps[i].offset;
+  }
+  return trial_ran_out(run) && 2 * for_moves > run->outcome.heap_size;
+}
+
 void evidence_gather(finding *self, const trial *original) {
+  self->grows_to_move = grows_to_move(original);
   add_detail(self);
   self->names = symbols_open(self->mode.subject, self->failure->request.is_probed);
   const job_outcome *outcome = &self->failure->outcome;
@@ -241,8 +255,10 @@ void evidence_gather(finding *self, const trial *original) {
   self->follows_size = word->value <= outcome->heap_size + TAG_FLAGS &&
                        is_wild_access(self->failure) &&
                        is_near(word->value, crash_address(self->failure));
+  self->is_stuck = finding_loop_length(self) == 1 && word->value > TAG_FLAGS &&
+                   word->value <= outcome->heap_size && !self->violation;
   self->has_lost_tag = is_lost_tag(self, word);
-  if (self->has_lost_tag || word->contents == CONTENTS_WRITTEN) {
+  if (self->has_lost_tag || (word->contents == CONTENTS_WRITTEN && !self->is_stuck)) {
     job_request request = watching(short_timeout_request(self), word->writer_op, word->offset);
     request.watches_last_write = true;
     self->origin = repeat_to_blame(self, request);

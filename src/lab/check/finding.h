@@ -39,6 +39,8 @@ typedef struct finding {
 
   job_access bad_word; /* the read that led to a crash or a loop, if that is plain to see */
   bool follows_size;   /* that word is a size, and was used as an address */
+  bool is_stuck;       /* a loop keeps reading a sound tag, and takes no step by it */
+  bool grows_to_move;  /* the heap ran out, and had grown mostly for blocks that realloc moved */
   bool has_lost_tag;   /* that word was written by the call that returned the payload around it */
   bool cuts_pointer;   /* the crash is at half of a pointer into the heap */
   bool passes_at_32_bits;

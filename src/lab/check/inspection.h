@@ -16,9 +16,14 @@ typedef enum violation_blame {
   BLAME_STALE_LINK,     /* a merge does not take a block off its list */
   BLAME_SECOND_REMOVAL,
   BLAME_SECOND_INSERTION,
-  BLAME_EPILOGUE,     /* the cause is the growth */
-  BLAME_TAG_ORDER,    /* the very line, even in a short function */
-  BLAME_FIRST_GROWTH, /* mm_init asks for too little */
+  BLAME_EPILOGUE,      /* the cause is the growth */
+  BLAME_TAG_ORDER,     /* the very line, even in a short function */
+  BLAME_FIRST_GROWTH,  /* mm_init asks for too little */
+  BLAME_SHORT_GROWTH,  /* the call asks for less than its request needs */
+  BLAME_ODD_GROWTH,    /* by a size that breaks the alignment */
+  BLAME_NOT_FREED,     /* `op` was given the block */
+  BLAME_NOT_LISTED,    /* the cause is the last use of the block's header, after it became free */
+  BLAME_EARLY_REMOVAL, /* of a block that is on no list yet; the cause reads its link */
 } violation_blame;
 
 typedef struct violation {
@@ -28,7 +33,7 @@ typedef struct violation {
   char *text;          /* a sentence */
   const job_event *cause, *second_cause; /* writes in the journal; either may be NULL */
   violation_blame blame;
-  uint32_t skipped_frames; /* of the cause's stack, for a second removal or insertion */
+  uint32_t skipped_frames; /* of the cause's stack, for a removal or an insertion */
   char *picture;           /* of the heap's tags, or NULL */
 } violation;
 

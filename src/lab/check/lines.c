@@ -45,6 +45,13 @@ static unsigned next_with(excerpt self, unsigned from, const char *pattern) {
   return 0;
 }
 
+static unsigned last_with(excerpt self, unsigned from, const char *pattern) {
+  for (unsigned number = from; number > self.first; number--)
+    if (has(self, number, pattern))
+      return number;
+  return 0;
+}
+
 static unsigned indent_of(const char *line) {
   unsigned width = 0;
   for (; *line == ' ' || *line == '\t'; line++)
@@ -89,11 +96,43 @@ unsigned lines_find(const symbols *names, uint32_t place, line_kind kind) {
     return next_with(self, self.own, "\\bif\\b");
   case LINE_RETURN:
     return next_with(self, self.own, "\\breturn\\b");
+  case LINE_LOOP:
+    return last_with(self, self.own, "\\b(for|while)\\b");
+  case LINE_MOVE:
+    return last_with(self, self.last, "malloc\\s*\\(\\s*\\w+[^;]*;");
   case LINE_GROWTH:
     return next_with(self, self.first, "_sbrk\\s*\\(");
-  case LINE_SIZE:
-    return find_size(self);
   default:
-    return self.own;
+    return find_size(self);
   }
+}
+
+/* Of the lines that name the function around a place, after `before`. Those that declare or define
+ * it are left out. */
+static unsigned count_calls(const symbols *names, uint32_t place, const char *before) {
+  const char *name = symbols_function(names, place);
+  g_autofree char *code = g_strjoinv("\n", symbols_solution(names)->code_lines);
+  g_autofree char *pattern =
+      g_strdup_printf("^(?![\\w \\t]*\\b(?:void|int|bool|char|\\w+_t)[ \\t*]+\\Q%s\\E\\b)"
+                      "%s(\\Q%s\\E)\\s*\\(",
+                      name, before, name);
+  g_auto(GStrv) calls = source_matches(pattern, code);
+  return g_strv_length(calls);
+}
+
+bool lines_is_setter(const symbols *names, uint32_t place) {
+  enum { MAX_STATEMENTS = 6, LEAST_CALLS = 2 };
+  excerpt self = excerpt_around(names, place);
+  if (!self.code || !has(self, self.first, ",") ||
+      !source_has("(?i)write|set|put|mark|tag|pack", symbols_function(names, place)))
+    return false;
+  unsigned statements = 0;
+  for (unsigned number = self.first; number <= self.last; number++)
+    statements += has(self, number, "^(?!\\s*(dbg_|assert)).*;");
+  return statements <= MAX_STATEMENTS && count_calls(names, place, ".*\\b") >= LEAST_CALLS;
+}
+
+bool lines_is_result_dropped(const symbols *names, uint32_t place) {
+  unsigned calls = count_calls(names, place, ".*\\b");
+  return calls && calls == count_calls(names, place, "[ \\t]*");
 }

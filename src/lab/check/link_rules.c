@@ -1,5 +1,7 @@
 #include "link_rules.h"
 
+#include "call.h"
+
 typedef struct pointer {
   const job_event *variable; /* or NULL for a word of the heap */
   int64_t home;              /* of that word */
@@ -58,16 +60,35 @@ static const job_event *writer_of(const inspection *look, const pointer *each) {
 }
 
 /* A variable's reads are not seen, so it counts as followed if what it points to is read. */
-static bool is_followed(const inspection *look, const pointer *each, bool as_link) {
+static bool is_followed(const inspection *look, const pointer *each) {
   const snapshot *heap = look->heap;
   if (!each->variable)
     return snapshot_will_read(heap, each->home, each->home + look->pointer_size);
-  int64_t links = look->format->has_lists ? LINKS_PER_BLOCK * look->pointer_size : 0;
-  int64_t header = each->target - look->format->lead;
-  for (int64_t at = as_link ? each->target : header; at < each->target + MAX(links, !as_link);
-       at += 4)
+  int64_t links = look->format->has_lists ? LINKS_PER_BLOCK * look->pointer_size : 1;
+  for (int64_t at = each->target - look->format->lead; at < each->target + links; at += 4)
     if (snapshot_will_read_through(heap, each->variable, at, at + 4))
       return true;
+  return false;
+}
+
+/* A variable may just mark the heap's first block, or head a list of all blocks through their
+ * headers. It is a free list's only if the payload is read for links while the block is in use. */
+static bool is_taken_for_free(const inspection *look, const pointer *each,
+                              const tagged_block *block) {
+  if (!each->variable)
+    return is_followed(look, each);
+  const trial *run = look->heap->run;
+  for (size_t i = look->heap->next_event; look->format->has_lists && i < run->outcome.event_count;
+       i++) {
+    const job_event *event = &run->events[i];
+    if ((event->kind == EVENT_VARIABLE && event->offset == each->variable->offset) ||
+        (event->kind == EVENT_WRITE && event->offset == block->start &&
+         !call_marks_used(look, event)))
+      return false;
+    if (event->kind == EVENT_READ && event->offset >= inspection_link(look, block, 0) &&
+        event->offset < inspection_link(look, block, LINKS_PER_BLOCK))
+      return true;
+  }
   return false;
 }
 
@@ -97,7 +118,7 @@ static violation *check_target(const inspection *look, const pointer *each) {
   /* Where a block has ever started, a word of the solution's lies just below. */
   bool was_start = snapshot_word(look->heap, each->target - look->format->lead, 4).writer;
   if (!inspection_is_start(look, block, each->target) && (was_start || !each->variable) &&
-      is_followed(look, each, false)) {
+      is_followed(look, each)) {
     violation *found =
         violation_new(look, each->target,
                       was_start ? find_merge(look, each->target, block) : block->header.writer,
@@ -111,7 +132,8 @@ static violation *check_target(const inspection *look, const pointer *each) {
     }
     return found;
   }
-  if (inspection_is_start(look, block, each->target) && payload && is_followed(look, each, true))
+  if (inspection_is_start(look, block, each->target) && payload &&
+      is_taken_for_free(look, each, block))
     return violation_new(look, each->target, block->header.writer, writer_of(look, each),
                          "%s leads to block %u, which is in use", name, payload->id);
   return NULL;

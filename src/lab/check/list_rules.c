@@ -109,25 +109,41 @@ violation *list_rules_check(const inspection *before) {
   return found;
 }
 
-/* A read of a link that has not been written since its block was last marked free. */
+/* The write that last marked the block free, if the link has not been written since; or NULL. */
+static const job_event *find_freeing(const inspection *look, const job_event *read,
+                                     int64_t header) {
+  const trial *run = look->heap->run;
+  for (ptrdiff_t i = read - run->events - 1; i >= 0; i--) {
+    const job_event *each = &run->events[i];
+    if (each->kind != EVENT_WRITE)
+      continue;
+    if (each->offset == read->offset)
+      return NULL;
+    if (each->offset == header && each->value > TAG_FLAGS &&
+        each->value <= run->outcome.heap_size && !call_marks_used(look, each))
+      return each;
+  }
+  return NULL;
+}
+
+/* If the function that freed the block is still running, it is too early to take the block off a
+ * list. Otherwise that function has left the block on none. */
 static violation *check_unwritten_link(const inspection *look, const job_event *read,
                                        int64_t link) {
   int64_t payload = read->offset - link * look->pointer_size, header = payload - look->format->lead;
-  const job_event *events = look->heap->run->events;
-  for (ptrdiff_t i = read - events - 1; i >= 0 && payload % 8 == 0; i--) {
-    const job_event *each = &events[i];
-    if (each->kind == EVENT_WRITE && each->offset == read->offset)
-      return NULL;
-    if (each->kind == EVENT_WRITE && each->offset == header && each->value > TAG_FLAGS &&
-        !call_marks_used(look, each))
-      return call_violation(
-          violation_new(look, header, each, NULL,
-                        "it reads a link of the free block at %s, which was not given "
-                        "one when it became free",
-                        AT(header)),
-          read);
-  }
-  return NULL;
+  const job_event *freeing = payload % 8 == 0 ? find_freeing(look, read, header) : NULL;
+  if (!freeing)
+    return NULL;
+  bool is_early = call_is_within(freeing, read) && read->stack.depth > freeing->stack.depth;
+  violation *found =
+      violation_new(look, header, is_early ? read : call_last_use(freeing, read), NULL,
+                    "it reads a link of the free block at %s, which was not given "
+                    "one when it became free",
+                    AT(header));
+  found->second_cause = freeing;
+  found->skipped_frames = is_early;
+  return call_violation(violation_blaming(is_early ? BLAME_EARLY_REMOVAL : BLAME_NOT_LISTED, found),
+                        read);
 }
 
 /* Whether this is a link of a block that was free before the call, and has been marked used since.
@@ -160,7 +176,11 @@ violation *list_rules_check_last(const inspection *before) {
   enum { RECENT_EVENTS = 6 };
   call self = call_after(before->heap);
   violation *found = NULL;
-  ptrdiff_t count = before->format->has_lists ? MIN(self.end - self.start, RECENT_EVENTS) : 0;
+  /* Where no block was ever listed, two neighbouring words that are read last show the lists. */
+  bool has_lists = before->format->has_lists ||
+                   (self.end - self.start >= LINKS_PER_BLOCK &&
+                    ABS(self.end[-1].offset - self.end[-2].offset) == before->pointer_size);
+  ptrdiff_t count = has_lists ? MIN(self.end - self.start, RECENT_EVENTS) : 0;
   for (ptrdiff_t age = 1; !found && age <= count; age++) {
     const job_event *each = self.end - age;
     if (each->kind != EVENT_READ || each->size != before->pointer_size)

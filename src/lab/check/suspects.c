@@ -1,8 +1,11 @@
 #include "suspects.h"
 
+#include "lab/solution/source.h"
 #include "lines.h"
 #include "listing.h"
 #include "warnings.h"
+
+#include <signal.h>
 
 enum {
   MAX_SUSPECTS = 3,
@@ -13,6 +16,7 @@ enum {
 typedef struct ranking {
   const finding *found;
   const symbols *names;
+  const GArray *warnings;
   GArray *suspects;
 } ranking;
 
@@ -51,11 +55,15 @@ static void add_related(ranking *self, uint32_t place, line_kind kind, const cha
     add_at(self, place, line, reason);
 }
 
-/* The innermost frame that is the solution's, and not an accessor's. */
+static bool only_obeys(const ranking *self, uint32_t place) {
+  return symbols_is_snugs(self->names, place) || symbols_is_accessor(self->names, place) ||
+         lines_is_setter(self->names, place);
+}
+
+/* The innermost frame that decides anything. */
 static uint32_t deciding_frame(const ranking *self, const job_stack *stack) {
   uint32_t frame = 0;
-  while (frame + 1 < stack->depth && (symbols_is_snugs(self->names, stack->places[frame]) ||
-                                      symbols_is_accessor(self->names, stack->places[frame])))
+  while (frame + 1 < stack->depth && only_obeys(self, stack->places[frame]))
     frame++;
   return frame;
 }
@@ -103,24 +111,35 @@ static bool has_run(const ranking *self, const trial *run, uint32_t place) {
   return !run->request.is_probed;
 }
 
-static void add_warnings(ranking *self, const GArray *warnings, warning_kind kind,
-                         const char *reason) {
-  /* In the optimized build, a line's code may lie in any function. */
-  g_autoptr(symbols) names = symbols_open(self->found->mode.subject, true);
-  ranking plain = {self->found, names, self->suspects};
-  for (unsigned i = 0; i < warnings->len; i++) {
-    warning each = g_array_index(warnings, warning, i);
+/* A macro has no place. In the optimized build, a line's code may lie in any function, so this uses
+ * the other. */
+static void add_warnings(ranking *self, warning_kind kind) {
+  solution *subject = self->found->mode.subject;
+  for (unsigned i = 0; i < self->warnings->len; i++) {
+    warning each = g_array_index(self->warnings, warning, i);
     if (each.kind != kind)
       continue;
+    g_autoptr(symbols) names = symbols_open(subject, true);
+    ranking plain = {self->found, names, self->warnings, self->suspects};
     uint32_t place = symbols_place_of_line(names, each.line);
-    if (kind == WARNING_BARE_MACRO) {
-      g_autofree char *file = g_path_get_basename(self->found->mode.subject->path);
+    if (source_has("^\\s*#", subject->code_lines[each.line - 1])) {
+      g_autofree char *file = g_path_get_basename(subject->path);
       append(self, (suspect){g_strdup_printf("%s:%u", file, each.line),
-                             symbols_line_text(names, each.line), "", reason});
-    } else if (place && has_run(&plain, self->found->failure, place)) {
-      add_at(&plain, place, each.line, reason);
+                             symbols_line_text(names, each.line), "", warning_reason(kind)});
+    } else if (place && has_run(&plain, self->found->failure, place) &&
+               !(kind == WARNING_NO_RETURN && lines_is_result_dropped(names, place))) {
+      add_at(&plain, place, each.line, warning_reason(kind));
     }
   }
+}
+
+static uint32_t entry_of(const ranking *self, uint32_t op) {
+  return symbols_entry(self->names, listing_function(self->found->reproducer, op));
+}
+
+static void add_entry(ranking *self, uint32_t op, const char *reason) {
+  uint32_t entry = entry_of(self, op);
+  add_at(self, entry, entry ? lines_find(self->names, entry, LINE_SIGNATURE) : 0, reason);
 }
 
 static void add_blamed_line(ranking *self, const violation *wrong) {
@@ -159,6 +178,23 @@ static void add_blamed_line(ranking *self, const violation *wrong) {
   case BLAME_FIRST_GROWTH:
     add_related(self, place, LINE_GROWTH, "gets less heap than is written next");
     break;
+  case BLAME_SHORT_GROWTH:
+    add(self, outermost, "asks for less heap than the request needs");
+    add(self, place, "grows the heap by too little");
+    break;
+  case BLAME_ODD_GROWTH:
+    add(self, place, "grows the heap by a size that breaks the alignment");
+    break;
+  case BLAME_NOT_FREED:
+    add_entry(self, wrong->op, "is given that block, and leaves it marked used");
+    break;
+  case BLAME_NOT_LISTED:
+    add_related(self, place, LINE_RETURN, "returns, and the new free block is on no list");
+    add(self, place, "is the last to handle the new free block, and puts it on no list");
+    break;
+  case BLAME_EARLY_REMOVAL:
+    add(self, stack->places[wrong->skipped_frames], "takes a block off a list that it is not on");
+    break;
   default:
     break;
   }
@@ -166,17 +202,8 @@ static void add_blamed_line(ranking *self, const violation *wrong) {
 
 static void add_violation(ranking *self, const violation *wrong) {
   add_blamed_line(self, wrong);
-  if (wrong->cause && wrong->cause->kind == EVENT_WRITE)
+  if (wrong->cause && wrong->cause->kind == EVENT_WRITE && wrong->blame != BLAME_NOT_FREED)
     add_stack(self, &wrong->cause->stack, "made the write that left the heap wrong");
-}
-
-static uint32_t entry_of(const ranking *self, uint32_t op) {
-  return symbols_entry(self->names, listing_function(self->found->reproducer, op));
-}
-
-static void add_entry(ranking *self, uint32_t op, const char *reason) {
-  uint32_t entry = entry_of(self, op);
-  add_at(self, entry, entry ? lines_find(self->names, entry, LINE_SIGNATURE) : 0, reason);
 }
 
 /* The `return` that the called function took. Its very last basic block is common to them all. */
@@ -206,7 +233,7 @@ static void add_earlier_causes(ranking *self) {
     add_violation(self, found->violation);
 }
 
-static void add_failing_call(ranking *self, const GArray *warnings, const job_stack *shown) {
+static void add_failing_call(ranking *self, const job_stack *shown) {
   const finding *found = self->found;
   if (found->failure->outcome.fault.kind == REPLAY_NOT_COPIED)
     add_outermost(self,
@@ -216,13 +243,14 @@ static void add_failing_call(ranking *self, const GArray *warnings, const job_st
                   "had the block's contents in its care");
   if (found->violation)
     add_violation(self, found->violation);
+  if (found->is_stuck)
+    add_related(self, deciding_place(self, shown), LINE_LOOP, "is a loop that does not advance");
   /* A NULL or a size is mostly written on purpose, and the mistake is to follow it as a link. */
-  if (found->bad_word.value && !found->follows_size)
+  if (found->bad_word.value && !found->follows_size && !found->is_stuck)
     add_stack(self, stack_of(found->bad_write), "wrote the word that led to the fault");
   if (!found->violation && !found->bad_word.number) {
-    add_warnings(self, warnings, WARNING_UNINITIALIZED,
-                 "has a variable that may be used before it has a value");
-    add_warnings(self, warnings, WARNING_NO_RETURN, "can end without returning a value");
+    add_warnings(self, WARNING_UNINITIALIZED);
+    add_warnings(self, WARNING_NO_RETURN);
   }
   add_stack(self, shown, "is where the fault shows");
   add_stack(self, culprit_of(found->decisive_read), "read memory that was never written");
@@ -244,7 +272,10 @@ static uint32_t realloc_frame(const ranking *self, const job_stack *stack) {
 /* Such a frame on the way to the evidence, or else to the last write that has one. */
 static void add_realloc_code(ranking *self, const job_stack *shown) {
   const finding *found = self->found;
-  const job_stack *stacks[] = {found->violation ? stack_of(found->violation->cause) : NULL,
+  /* A write that damaged the old contents explains more than their copy does. */
+  bool is_damaged = found->failure->outcome.fault.kind == REPLAY_NOT_COPIED && shown;
+  const job_stack *stacks[] = {is_damaged ? shown : NULL,
+                               found->violation ? stack_of(found->violation->cause) : NULL,
                                stack_of(found->copy), stack_of(found->bad_write), shown};
   uint32_t place = 0;
   for (size_t i = 0; !place && i < G_N_ELEMENTS(stacks); i++)
@@ -268,26 +299,52 @@ static void add_rare_code(ranking *self) {
       add(self, g_array_index(rare, uint32_t, i), "runs in this trace, and in few that pass");
 }
 
+static GArray *suspects_new(void) {
+  GArray *suspects = g_array_new(FALSE, FALSE, sizeof(suspect));
+  g_array_set_clear_func(suspects, suspect_clear);
+  return suspects;
+}
+
+/* Working solutions have such slips too. So one counts only in a function that the evidence points
+ * to, and there it comes first. */
+static void promote_slip(ranking *self, warning_kind kind) {
+  g_autoptr(GArray) slips = suspects_new();
+  add_warnings(&(ranking){self->found, self->names, self->warnings, slips}, kind);
+  for (unsigned i = 0; i < self->suspects->len; i++) {
+    for (unsigned other = 0; other < slips->len; other++) {
+      suspect *slip = &g_array_index(slips, suspect, other);
+      if (!g_str_equal(slip->function, g_array_index(self->suspects, suspect, i).function))
+        continue;
+      g_array_prepend_val(g_array_remove_index(self->suspects, i), *slip);
+      *slip = (suspect){0};
+      return;
+    }
+  }
+}
+
 GArray *suspects_for(const finding *found) {
-  ranking self = {found, found->names, g_array_new(FALSE, FALSE, sizeof(suspect))};
-  g_array_set_clear_func(self.suspects, suspect_clear);
+  g_autoptr(GArray) warnings = warnings_for(found->mode.subject);
+  ranking self = {found, found->names, warnings, suspects_new()};
   const job_outcome *outcome = &found->failure->outcome;
   const job_stack *shown = outcome->stack.depth ? &outcome->stack : culprit_of(found->failure);
-  g_autoptr(GArray) warnings = warnings_for(found->mode.subject);
-  add_warnings(&self, warnings, WARNING_BARE_MACRO,
-               "lacks parentheses, and is used where that changes its value");
+  add_warnings(&self, WARNING_NEGATED_MASK);
+  add_warnings(&self, WARNING_BARE_MACRO);
+  if (outcome->fault.kind == REPLAY_OUTSIDE_HEAP || outcome->code == SIGABRT)
+    add_warnings(&self, WARNING_LIBC_CALL);
+  if (found->grows_to_move)
+    add_related(&self, symbols_entry(self.names, "mm_realloc"), LINE_MOVE,
+                "moves the block, and the heap grew mostly for such moves");
   if (outcome->fault.kind == REPLAY_NULL && found->without_realloc && !found->violation)
     add_return(&self);
   if (found->without_realloc)
     add_realloc_code(&self, shown);
   add_earlier_causes(&self);
-  add_failing_call(&self, warnings, shown);
+  add_failing_call(&self, shown);
   if (found->violation) {
     add_stack(&self, stack_of(found->violation->second_cause), "wrote the word that disagrees");
     add_callers(&self, stack_of(found->violation->cause));
   }
-  add_warnings(&self, warnings, WARNING_UNINITIALIZED,
-               "has a variable that may be used before it has a value");
+  add_warnings(&self, WARNING_UNINITIALIZED);
   if (shown && deciding_frame(&self, shown) + 1 < shown->depth)
     add(&self, shown->places[deciding_frame(&self, shown) + 1], "is a call that led there");
   add_stack(&self, stack_of(found->bad_write), "wrote the word that led to the fault");
@@ -296,5 +353,8 @@ GArray *suspects_for(const finding *found) {
   add_stack(&self, culprit_of(found->last_touch), "is the failing call's last use of memory");
   add_rare_code(&self);
   add_entry(&self, outcome->op, "is the call that failed");
+  promote_slip(&self, WARNING_HIDDEN_GLOBAL);
+  promote_slip(&self, WARNING_NO_HEADER);
+  promote_slip(&self, WARNING_NO_EFFECT);
   return self.suspects;
 }

@@ -70,14 +70,15 @@ static GArray *list_formats(void) {
 }
 
 /* How well a format explains the block that a call has just returned. A header that leads to
- * another word of the solution's counts for more. */
+ * another word of the solution's counts for more, unless that is its own footer. */
 static unsigned rate(const tag_format *format, const snapshot *heap) {
   tagged_block block = tags_read(format, heap, heap->returned.start - format->lead);
   if (!block.is_used || block.end < heap->returned.end || block.end > heap->heap_size ||
       block.header.writer->size > format->width)
     return 0;
-  return block.end == heap->heap_size || snapshot_word(heap, block.end, format->width).is_known ? 2
-                                                                                                : 1;
+  heap_word next = snapshot_word(heap, block.end, format->width);
+  return block.end == heap->heap_size || (next.is_known && next.value != block.header.value) ? 2
+                                                                                             : 1;
 }
 
 static tag_format learn_header(const trial *run) {
@@ -165,6 +166,29 @@ static void learn_habits(tag_format *format, const trial *run) {
     format->previous_flag = PREVIOUS_FLAG;
 }
 
+/* Whether each free writes into the block's header, and yet leaves the flag as it was. The solution
+ * then keeps its flag in a word of its own. */
+static bool misses_flag(const tag_format *format, const trial *run) {
+  g_autoptr(snapshot) heap = snapshot_new(run);
+  g_autofree int64_t *offsets = g_new0(int64_t, run->source->slot_count);
+  bool has_missed = false;
+  while (snapshot_advance(heap)) {
+    const trace_op *op = heap->op == JOB_INIT ? NULL : &run->source->ops[heap->op];
+    if (heap->returned.is_payload && op)
+      offsets[op->slot] = heap->returned.start;
+    if (!op || op->kind != TRACE_FREE)
+      continue;
+    int64_t start = offsets[op->slot] - format->lead;
+    if (!tags_read(format, heap, start).is_used)
+      return false;
+    for (int64_t at = start + format->width; at < start + format->lead; at += 4) {
+      const job_event *writer = snapshot_word(heap, at, 4).writer;
+      has_missed |= writer && writer->op == heap->op && writer->value <= 1;
+    }
+  }
+  return has_missed;
+}
+
 bool tags_shows_lists(const trial *run) {
   for (const job_event *each = run->events; each < run->events + run->outcome.event_count; each++)
     if (each->kind == EVENT_WRITE &&
@@ -176,6 +200,8 @@ bool tags_shows_lists(const trial *run) {
 tag_format tags_learn(const trial *run) {
   tag_format format = learn_header(run);
   format.has_lists = tags_shows_lists(run);
+  if (format.width && misses_flag(&format, run))
+    format.width = 0;
   if (!format.width)
     return format;
   if (learn_first(&format, run))

@@ -2,6 +2,7 @@
 
 #include "lab/solution/compile.h"
 #include "lab/solution/source.h"
+#include "slips.h"
 
 #include <stdlib.h>
 
@@ -13,69 +14,58 @@ static void add_compilers(GArray *warnings, const char *messages, warning_kind k
     g_array_append_vals(warnings, (&(warning){kind, (unsigned)strtoul(*line, NULL, 10)}), 1);
 }
 
-/* With each pair of parentheses and what it holds replaced by a letter. */
-static char *top_level(const char *text) {
-  GString *rest = g_string_new(NULL);
-  for (int depth = 0; *text; text++) {
-    if (depth == 0)
-      g_string_append_c(rest, *text == '(' ? 'x' : *text);
-    depth += (*text == '(') - (*text == ')' && depth > 0);
+const char *warning_reason(warning_kind kind) {
+  static const char *const reasons[WARNING_KIND_COUNT] = {
+      [WARNING_UNINITIALIZED] = "has a variable that may be used before it has a value",
+      [WARNING_NO_RETURN] = "can end without returning a value",
+      [WARNING_BARE_MACRO] = "lacks parentheses, and is used where that changes its value",
+      [WARNING_NO_EFFECT] = "has a statement or a test with no effect",
+      [WARNING_HIDDEN_GLOBAL] = "declares a variable that hides the global one",
+      [WARNING_NEGATED_MASK] = "masks with `!`, which gives 0; `~` inverts the bits",
+      [WARNING_NO_HEADER] = "gives a block where other lines give its header",
+      [WARNING_LIBC_CALL] = "calls the C library's allocator, and not this one",
+  };
+  return reasons[kind];
+}
+
+static void add_slips(GArray *warnings, GStrv lines) {
+  g_autofree char *code = g_strjoinv("\n", lines);
+  for (unsigned i = 0; lines[i]; i++) {
+    const char *line = lines[i];
+    bool has_call = strchr(line, '(');
+    bool is_found[WARNING_KIND_COUNT] = {
+        [WARNING_BARE_MACRO] = strchr(line, '#') && slips_bare_macro(line, code),
+        [WARNING_NEGATED_MASK] = strchr(line, '!') && source_has("(?<!&)&=?\\s*\\(?!\\(?\\d", line),
+        [WARNING_NO_HEADER] = has_call && slips_no_header(line, code),
+        [WARNING_LIBC_CALL] = has_call && slips_libc_call(line, code),
+    };
+    for (warning_kind kind = 0; kind < WARNING_KIND_COUNT; kind++)
+      if (is_found[kind])
+        g_array_append_vals(warnings, (&(warning){kind, i + 1}), 1);
   }
-  return g_string_free(rest, FALSE);
-}
-
-#define SUM "\\w\\s*(?:[-+]|<<)\\s*\\w"
-
-/* A product is misread after a division; a sum or a shift, beside any tighter operator. */
-static bool is_misread_constant(const char *name, const char *body, const char *code) {
-  g_autofree char *bare = top_level(body);
-  bool is_sum = source_has(SUM, bare);
-  g_autofree char *use = is_sum ? g_strdup_printf("[-*/%%~]\\s*%s\\b|\\b%s\\s*[*/%%]", name, name)
-                                : g_strdup_printf("[/%%~]\\s*%s\\b", name);
-  return (is_sum || source_has("\\w\\s*[*/]\\s*\\w", bare)) && source_has(use, code);
-}
-
-/* A macro's one argument is a sum somewhere, and the body multiplies it or casts it to a pointer to
- * more than a byte, without parentheses. */
-static bool is_misread_argument(const char *name, const char *parameter, const char *body,
-                                const char *code) {
-  g_autofree char *tight = g_strdup_printf(
-      "\\((?!\\s*(?:unsigned\\s+)?(?:char|void)\\s*\\*\\s*\\))[\\w\\s]+\\*+\\s*\\)\\s*%s\\b|"
-      "[\\w)]\\s*[*/]\\s*%s\\b|\\b%s\\s*[*/]",
-      parameter, parameter, parameter);
-  if (!source_has(tight, body))
-    return false;
-  g_autofree char *use = g_strdup_printf("\\b%s\\s*\\(((?:[^()]++|\\((?1)\\))*)\\)", name);
-  g_auto(GStrv) arguments = source_matches(use, code);
-  for (char **each = arguments; *each; each++) {
-    g_autofree char *bare = top_level(*each);
-    if (source_has(SUM, bare))
-      return true;
-  }
-  return false;
-}
-
-static bool is_misread(const char *line, const char *code) {
-  g_autoptr(GRegex) regex = g_regex_new(
-      "^\\s*#\\s*define\\s+(\\w+)(?:\\(\\s*(\\w+)\\s*\\)|\\s)(.*)", G_REGEX_RAW, 0, NULL);
-  g_auto(GStrv) parts = g_regex_split(regex, line, 0);
-  if (g_strv_length(parts) < 4)
-    return false;
-  return *parts[2] ? is_misread_argument(parts[1], parts[2], parts[3], code)
-                   : is_misread_constant(parts[1], parts[3], code);
 }
 
 GArray *warnings_for(solution *subject) {
   GArray *warnings = g_array_new(FALSE, FALSE, sizeof(warning));
-  g_autofree char *code = g_strjoinv("\n", subject->code_lines);
-  for (unsigned i = 0; subject->code_lines[i]; i++)
-    if (strchr(subject->code_lines[i], '#') && is_misread(subject->code_lines[i], code))
-      g_array_append_vals(warnings, (&(warning){WARNING_BARE_MACRO, i + 1}), 1);
+  add_slips(warnings, subject->code_lines);
   const char *messages = compile_warnings(subject);
   /* The declaration, to which gcc and clang add a note, is where the first value belongs. */
   add_compilers(warnings, messages, WARNING_UNINITIALIZED,
                 "note: (?:.* declared here|initialize the variable)");
   add_compilers(warnings, messages, WARNING_UNINITIALIZED, "warning: .*uninitialized\\]");
   add_compilers(warnings, messages, WARNING_NO_RETURN, "warning: .*return-type\\]");
+  add_compilers(warnings, messages, WARNING_NO_EFFECT,
+                "warning: (?:statement with no effect|equality comparison result unused|"
+                ".*empty-body\\])");
+  add_compilers(warnings, messages, WARNING_HIDDEN_GLOBAL,
+                "warning: .*shadows a (?:global declaration|variable in the global)");
+  /* A parameter may hide a global on purpose. */
+  for (unsigned i = warnings->len; i-- > 0;) {
+    warning each = g_array_index(warnings, warning, i);
+    if (each.line - 1 >= g_strv_length(subject->code_lines) ||
+        (each.kind == WARNING_HIDDEN_GLOBAL &&
+         !source_has("^\\s+[^()]*[=;]", subject->code_lines[each.line - 1])))
+      g_array_remove_index(warnings, i);
+  }
   return warnings;
 }

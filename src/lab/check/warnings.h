@@ -10,12 +10,21 @@ typedef enum warning_kind {
   WARNING_NO_RETURN,
   WARNING_BARE_MACRO, /* its body or its argument has no parentheses, and it is used where that
                          matters */
+  WARNING_NO_EFFECT,  /* such as a comparison in place of an assignment */
+  WARNING_HIDDEN_GLOBAL,
+  WARNING_NEGATED_MASK, /* by `!` in place of `~` */
+  WARNING_NO_HEADER,    /* a tag is read at a payload's own address */
+  WARNING_LIBC_CALL,
+  WARNING_KIND_COUNT
 } warning_kind;
 
 typedef struct warning {
   warning_kind kind;
   unsigned line; /* of the solution's own file */
 } warning;
+
+/* A clause that follows the place. */
+const char *warning_reason(warning_kind kind);
 
 /* An array of warning. */
 GArray *warnings_for(solution *subject);

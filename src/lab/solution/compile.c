@@ -34,10 +34,12 @@ static const char clang_probe_flags[] =
 /* Only the start of the output is kept, so each warning takes one line and the common ones are off.
  */
 static const char gcc_warning_flags[] = "-O1 -fno-inline -Wuninitialized -Wmaybe-uninitialized "
-                                        "-Wreturn-type -fno-diagnostics-show-caret "
+                                        "-Wreturn-type -Wunused-value -Wempty-body -Wshadow "
+                                        "-fno-diagnostics-show-caret "
                                         "-Wno-pointer-to-int-cast -Wno-int-to-pointer-cast";
 static const char clang_warning_flags[] =
-    "-O0 -Wno-everything -Wuninitialized -Wreturn-type -fno-caret-diagnostics";
+    "-O0 -Wno-everything -Wuninitialized -Wreturn-type -Wunused-value -Wempty-body -Wshadow "
+    "-fno-caret-diagnostics";
 
 /* The compiler that the generation's Makefile names, if it is installed. Modern solutions use
  * clang's extensions. */
