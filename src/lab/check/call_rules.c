@@ -38,9 +38,13 @@ static violation *check_short_growth(const inspection *look, const job_event *gr
       run->source->ops[growth->op].kind != TRACE_MALLOC ||
       (uint64_t)growth->offset != run->outcome.heap_size || run->outcome.verdict == VERDICT_HUNG)
     return NULL;
-  const tagged_block *top = tags_find(look->blocks, look->stop - 1);
-  int64_t room = growth->offset - (top && !top->is_used ? top->start : look->heap->heap_size);
-  if (room >= run->source->ops[growth->op].size)
+  int64_t start = look->stop;
+  for (const tagged_block *top; (top = tags_find(look->blocks, start - 1)) && !top->is_used;)
+    start = top->start;
+  int64_t epilogue = look->heap->heap_size - look->stop;
+  bool is_walked = tags_is_end(look->format, look->heap, look->stop);
+  if (!is_walked ||
+      growth->offset - start - look->format->lead - epilogue >= run->source->ops[growth->op].size)
     return NULL;
   violation *found = violation_new(look, look->stop, growth, NULL,
                                    "the heap grows by %" PRId64 " bytes, too few for the request",

@@ -181,9 +181,24 @@ static violation *check_back_link(const inspection *look, const pointer *each) {
                        AT(each->home), AT(each->target), AT(back));
 }
 
-violation *link_rules_check(const inspection *look) {
+static bool is_from_init(const pointer *each) {
+  return each->variable && each->variable->op == JOB_INIT;
+}
+
+static int compare_origins(const void *a, const void *b) {
+  return is_from_init(a) - is_from_init(b);
+}
+
+/* A variable that only mm_init has set may just mark the first block, so any other comes first. */
+static GArray *rank_pointers(const inspection *look) {
   g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-  g_autoptr(GArray) pointers = find_pointers(look, reached);
+  GArray *pointers = find_pointers(look, reached);
+  g_array_sort(pointers, compare_origins);
+  return pointers;
+}
+
+violation *link_rules_check(const inspection *look) {
+  g_autoptr(GArray) pointers = rank_pointers(look);
   violation *found = NULL;
   for (unsigned i = 0; !found && i < pointers->len; i++)
     found = check_target(look, &g_array_index(pointers, pointer, i));
@@ -210,8 +225,7 @@ bool link_rules_is_listed(const inspection *look, const tagged_block *block) {
 }
 
 char *link_rules_name_pointer(const inspection *look, const tagged_block *block) {
-  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-  g_autoptr(GArray) pointers = find_pointers(look, reached);
+  g_autoptr(GArray) pointers = rank_pointers(look);
   for (unsigned i = 0; i < pointers->len; i++)
     if (inspection_is_start(look, block, g_array_index(pointers, pointer, i).target))
       return describe(look, &g_array_index(pointers, pointer, i));

@@ -329,6 +329,7 @@ GArray *suspects_for(const finding *found) {
   const job_stack *shown = outcome->stack.depth ? &outcome->stack : culprit_of(found->failure);
   add_warnings(&self, WARNING_NEGATED_MASK);
   add_warnings(&self, WARNING_BARE_MACRO);
+  add_warnings(&self, WARNING_NO_EFFECT);
   if (outcome->fault.kind == REPLAY_OUTSIDE_HEAP || outcome->code == SIGABRT)
     add_warnings(&self, WARNING_LIBC_CALL);
   if (found->grows_to_move)
@@ -355,6 +356,7 @@ GArray *suspects_for(const finding *found) {
   add_entry(&self, outcome->op, "is the call that failed");
   promote_slip(&self, WARNING_HIDDEN_GLOBAL);
   promote_slip(&self, WARNING_NO_HEADER);
-  promote_slip(&self, WARNING_NO_EFFECT);
+  promote_slip(&self, WARNING_EMPTY_BODY);
+  promote_slip(&self, WARNING_LIBC_CALL);
   return self.suspects;
 }

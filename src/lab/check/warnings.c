@@ -19,7 +19,8 @@ const char *warning_reason(warning_kind kind) {
       [WARNING_UNINITIALIZED] = "has a variable that may be used before it has a value",
       [WARNING_NO_RETURN] = "can end without returning a value",
       [WARNING_BARE_MACRO] = "lacks parentheses, and is used where that changes its value",
-      [WARNING_NO_EFFECT] = "has a statement or a test with no effect",
+      [WARNING_NO_EFFECT] = "compares with `==`, and does nothing with the result",
+      [WARNING_EMPTY_BODY] = "is a branch with nothing in it",
       [WARNING_HIDDEN_GLOBAL] = "declares a variable that hides the global one",
       [WARNING_NEGATED_MASK] = "masks with `!`, which gives 0; `~` inverts the bits",
       [WARNING_NO_HEADER] = "gives a block where other lines give its header",
@@ -45,6 +46,18 @@ static void add_slips(GArray *warnings, GStrv lines) {
   }
 }
 
+/* A macro for debugging may expand to nothing, and a parameter may hide a global on purpose. So
+ * these warnings count only on a line that shows the slip itself. */
+static bool is_telling(warning self, GStrv lines) {
+  static const char *const patterns[WARNING_KIND_COUNT] = {
+      [WARNING_NO_EFFECT] = "^(?!\\s*(if|while|for|dbg_|assert)).*==",
+      [WARNING_EMPTY_BODY] = "^\\s*;|\\bif\\s*(\\((?:[^()]++|(?1))*\\))\\s*;",
+      [WARNING_HIDDEN_GLOBAL] = "^\\s+[^()]*[=;]",
+  };
+  return self.line - 1 < g_strv_length(lines) &&
+         (!patterns[self.kind] || source_has(patterns[self.kind], lines[self.line - 1]));
+}
+
 GArray *warnings_for(solution *subject) {
   GArray *warnings = g_array_new(FALSE, FALSE, sizeof(warning));
   add_slips(warnings, subject->code_lines);
@@ -54,18 +67,12 @@ GArray *warnings_for(solution *subject) {
                 "note: (?:.* declared here|initialize the variable)");
   add_compilers(warnings, messages, WARNING_UNINITIALIZED, "warning: .*uninitialized\\]");
   add_compilers(warnings, messages, WARNING_NO_RETURN, "warning: .*return-type\\]");
-  add_compilers(warnings, messages, WARNING_NO_EFFECT,
-                "warning: (?:statement with no effect|equality comparison result unused|"
-                ".*empty-body\\])");
+  add_compilers(warnings, messages, WARNING_NO_EFFECT, "warning: .*unused-(?:value|comparison)\\]");
+  add_compilers(warnings, messages, WARNING_EMPTY_BODY, "warning: .*empty-body\\]");
   add_compilers(warnings, messages, WARNING_HIDDEN_GLOBAL,
                 "warning: .*shadows a (?:global declaration|variable in the global)");
-  /* A parameter may hide a global on purpose. */
-  for (unsigned i = warnings->len; i-- > 0;) {
-    warning each = g_array_index(warnings, warning, i);
-    if (each.line - 1 >= g_strv_length(subject->code_lines) ||
-        (each.kind == WARNING_HIDDEN_GLOBAL &&
-         !source_has("^\\s+[^()]*[=;]", subject->code_lines[each.line - 1])))
+  for (unsigned i = warnings->len; i-- > 0;)
+    if (!is_telling(g_array_index(warnings, warning, i), subject->code_lines))
       g_array_remove_index(warnings, i);
-  }
   return warnings;
 }

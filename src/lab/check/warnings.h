@@ -10,7 +10,8 @@ typedef enum warning_kind {
   WARNING_NO_RETURN,
   WARNING_BARE_MACRO, /* its body or its argument has no parentheses, and it is used where that
                          matters */
-  WARNING_NO_EFFECT,  /* such as a comparison in place of an assignment */
+  WARNING_NO_EFFECT,  /* a comparison in place of an assignment */
+  WARNING_EMPTY_BODY,
   WARNING_HIDDEN_GLOBAL,
   WARNING_NEGATED_MASK, /* by `!` in place of `~` */
   WARNING_NO_HEADER,    /* a tag is read at a payload's own address */
