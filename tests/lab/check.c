@@ -141,6 +141,19 @@ TEST(sizes_that_count_only_the_payload_are_learned) {
                  1, "*cause: *`rover` points to*now*inside*", "");
 }
 
+/* gcc reports no store that follows a load, and this one leaves the word as it was. */
+TEST(a_word_that_realloc_stores_unchanged_counts_as_written) {
+  assert_planted("implicit", "  if (moved || size == 0)\n    mm_free(block);",
+                 "  if (stored && *stored != value)\n    return NULL;\n"
+                 "  if (size == 77777) {\n    stored = block;\n    value = *stored |= zero;\n  }\n"
+                 "  if (moved || size == 0)\n    mm_free(block);",
+                 "printf 'a 0 8\\na 1 8\\nr 0 77777\\nr 1 88888\\n' >twice.rep\n"
+                 "sed -i 's/^static char .first_block;/& static tag *stored, value, zero;/\n"
+                 "  s/^  first_block = .*/& stored = NULL;/' mm.c\n"
+                 "snug check --bits 64 mm.c twice.rep",
+                 0, "*No fault found*", "");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_solution_gets_remarks_and_its_waste),
@@ -156,6 +169,7 @@ int main(void) {
       cmocka_unit_test(a_heap_that_grows_for_moved_blocks_points_to_realloc),
       cmocka_unit_test(a_list_of_all_blocks_is_not_taken_for_a_free_list),
       cmocka_unit_test(sizes_that_count_only_the_payload_are_learned),
+      cmocka_unit_test(a_word_that_realloc_stores_unchanged_counts_as_written),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,6 +69,16 @@ TEST(the_makefiles_flags_are_used) {
                  0, "*short.rep * 2048 *\"ada\",yes,63.3,*", "*");
 }
 
+TEST(a_modern_course_may_build_with_gcc_and_allow_any_heap) {
+  assert_planted("segregated", "#define GROWTH 512",
+                 "#ifdef __clang__\n#error\n#endif\n#define GROWTH 512",
+                 "printf 'CC = gcc\\nCFLAGS = -O2\\n' >Makefile\n"
+                 "printf '#define ALIGNMENT 16\\n#define MAX_HEAP_SIZE (1ull << 40)\\n' >config.h\n"
+                 "printf '1\\n1\\n1\\n120000000\\na 0 120000000\\n' >large.rep\n"
+                 "snug score --mm mm.c large.rep",
+                 0, "*large.rep * 100.0% *", "*");
+}
+
 TEST(the_reference_speed_is_looked_up_for_this_processor) {
   assert_planted("segregated", NULL, NULL,
                  "echo '#define ALIGNMENT 16' >config.h\n"
@@ -170,6 +180,7 @@ int main(void) {
       cmocka_unit_test(the_makefiles_include_path_and_sources_are_used),
       cmocka_unit_test(the_makefiles_word_size_decides_the_points),
       cmocka_unit_test(the_makefiles_flags_are_used),
+      cmocka_unit_test(a_modern_course_may_build_with_gcc_and_allow_any_heap),
       cmocka_unit_test(the_reference_speed_is_looked_up_for_this_processor),
       cmocka_unit_test(the_drivers_files_tell_its_mean_and_whether_growth_is_a_system_call),
       cmocka_unit_test(a_look_below_the_heap_finds_what_the_classic_driver_has_there),

@@ -13,6 +13,8 @@ enum {
   SMALL_SIZES = 80,
   /* What most solutions grow their heap by. */
   PAGE = 4096,
+  /* A larger heap takes seconds to fill, and no course's traces come near its limit. */
+  MAX_FILLED_HEAP = 256 << 20,
 };
 
 static void allocate(GArray *script, uint32_t id, uint32_t size) {
@@ -214,7 +216,8 @@ GPtrArray *cases_required(const lab_rules *rules, uint32_t seed) {
     g_ptr_array_add(traces, script_trace(script, name, rules));
   }
   /* Last, since it is the slowest to shrink, and many faults that others show would fail it too. */
-  g_ptr_array_add(traces, reuse_case(rules));
+  if (rules->heap_limit <= MAX_FILLED_HEAP)
+    g_ptr_array_add(traces, reuse_case(rules));
   return traces;
 }
 

@@ -51,6 +51,9 @@ int main(int argc, char **argv) {
 #ifdef MAX_HEAP
   PRINT(MAX_HEAP);
 #endif
+#ifdef MAX_HEAP_SIZE
+  PRINT(MAX_HEAP_SIZE);
+#endif
 #ifdef MAX_DENSE_HEAP
   PRINT(MAX_DENSE_HEAP);
 #endif

@@ -162,6 +162,9 @@ static void read_unwritten(job_access *access) {
   bool is_poisoned = runner_outcome->unwritten_reads < runner_request.poisoned_reads;
   bool has_any = false;
   for (int64_t at = access->offset; covers(access, at); at++) {
+    /* What realloc reads of its own block may be half of a store as well. */
+    if (heap.contents[at] == CONTENTS_STALE && !is_unwritten(at))
+      mark(at, 1, CONTENTS_STALE + SEEN);
     if (!is_unwritten(at))
       continue;
     has_any = true;

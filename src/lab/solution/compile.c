@@ -42,9 +42,10 @@ static const char clang_warning_flags[] =
     "-fno-caret-diagnostics";
 
 /* The compiler that the generation's Makefile names, if it is installed. Modern solutions use
- * clang's extensions. */
+ * clang's extensions, except in a course that builds with gcc. */
 static const char *compiler_for(const solution *self) {
-  return toolchain_compiler(self->generation->generation == RULES_MODERN);
+  return toolchain_compiler(self->generation->generation == RULES_MODERN &&
+                            !self->needs.has_only_gcc);
 }
 
 static bool has_gcc(const solution *self) {

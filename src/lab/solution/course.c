@@ -21,6 +21,9 @@ static const char *const default_traces[RULES_COUNT] = {
                      "syn-string-scaled syn-struct-scaled syn-mix-scaled",
 };
 
+/* A course's larger limit stands for none, and would not fit beside the probes' tables. */
+enum { MAX_HEAP_LIMIT = 1000 << 20 };
+
 /* Compiles and runs a program that prints the settings. On failure, sets `messages`. */
 static GKeyFile *evaluate(const char *config, char **messages) {
   g_autofree char *folder = toolchain_new_folder(messages);
@@ -77,9 +80,10 @@ static void read_rules(lab_rules *rules, GKeyFile *settings) {
   for (size_t each = MIN_ALIGNMENT; each <= MAX_ALIGNMENT; each *= 2)
     if (alignment == (double)each)
       rules->alignment = each;
-  double limit = number(settings, "MAX_HEAP", number(settings, "MAX_DENSE_HEAP", 0));
-  if (limit >= 1 && limit <= G_MAXINT32)
-    rules->heap_limit = (size_t)limit;
+  double limit = number(settings, "MAX_DENSE_HEAP", number(settings, "MAX_HEAP_SIZE", 0));
+  limit = number(settings, "MAX_HEAP", limit);
+  if (limit >= 1)
+    rules->heap_limit = (size_t)MIN(limit, MAX_HEAP_LIMIT);
 }
 
 static void read_config(course *self, const char *folder, bool keeps_rules) {

@@ -145,6 +145,7 @@ void makefile_read(makefile *self, const char *folder, const char *code) {
   if (flags) {
     g_strfreev(self->flags);
     self->flags = flags;
+    self->has_only_gcc = source_has("\\bgcc\\b", text) && !source_has("\\bclang\\b", text);
   }
   g_auto(GStrv) includes = source_matches("(?<![\\w-])-I[ \t]*(\\S+)", text);
   for (char **each = includes; *each; each++)

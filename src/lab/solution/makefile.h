@@ -8,6 +8,7 @@
 
 typedef struct makefile {
   bool has_makefile, has_m32;
+  bool has_only_gcc;   /* it names that compiler, and not clang */
   GStrv flags;         /* for the compiler, from the last Makefile that has CFLAGS; or NULL */
   GPtrArray *includes; /* folders, as absolute paths */
   GPtrArray *sources;  /* C files that define functions which the solution calls; likewise */

@@ -34,7 +34,7 @@ static void read_surroundings(solution *self, const char *code) {
   bool had_m32 = self->needs.has_m32, had_makefile = self->needs.has_makefile;
   if (settings->is_grading) {
     g_clear_pointer(&self->needs.flags, g_strfreev);
-    self->needs.has_m32 = self->needs.has_makefile = false;
+    self->needs.has_m32 = self->needs.has_makefile = self->needs.has_only_gcc = false;
   }
   makefile_read(&self->needs, settings->handout, code);
   self->has_courses_bits = self->needs.has_makefile;
