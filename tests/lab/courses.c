@@ -79,6 +79,14 @@ TEST(a_modern_course_may_build_with_gcc_and_allow_any_heap) {
                  0, "*large.rep * 100.0% *", "*");
 }
 
+TEST(a_driver_with_a_formula_of_its_own_is_pointed_out) {
+  assert_planted("implicit", NULL, NULL,
+                 "echo '#define UTIL_WEIGHT .6' >config.h\n"
+                 "echo 'double points = speed * use; // was UTIL_WEIGHT' >mdriver.c\n"
+                 "snug score --bits 64 --mm mm.c short.rep",
+                 0, "*= 63/100*", "*mdriver.c has a formula of its own*");
+}
+
 TEST(the_reference_speed_is_looked_up_for_this_processor) {
   assert_planted("segregated", NULL, NULL,
                  "echo '#define ALIGNMENT 16' >config.h\n"
@@ -92,7 +100,7 @@ TEST(the_drivers_files_tell_its_mean_and_whether_growth_is_a_system_call) {
   g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
   g_autofree char *driver = g_build_filename(folder, "mdriver.c", NULL);
   g_autofree char *memlib = g_build_filename(folder, "memlib.c", NULL);
-  g_file_set_contents(driver, "/* not harmonic */ double geom_speed;", -1, NULL);
+  g_file_set_contents(driver, "/* not harmonic */ double geom_speed = UTIL_WEIGHT;", -1, NULL);
   g_file_set_contents(memlib, "void *mem_sbrk(int n) { /* no sbrk(n) */ }", -1, NULL);
   lab_rules rules = *rules_named("modern");
   driver_read(&rules, folder);
@@ -180,6 +188,7 @@ int main(void) {
       cmocka_unit_test(the_makefiles_include_path_and_sources_are_used),
       cmocka_unit_test(the_makefiles_word_size_decides_the_points),
       cmocka_unit_test(the_makefiles_flags_are_used),
+      cmocka_unit_test(a_driver_with_a_formula_of_its_own_is_pointed_out),
       cmocka_unit_test(a_modern_course_may_build_with_gcc_and_allow_any_heap),
       cmocka_unit_test(the_reference_speed_is_looked_up_for_this_processor),
       cmocka_unit_test(the_drivers_files_tell_its_mean_and_whether_growth_is_a_system_call),

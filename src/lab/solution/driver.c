@@ -1,5 +1,6 @@
 #include "driver.h"
 
+#include "io/message.h"
 #include "source.h"
 
 /* Without its comments, or NULL. */
@@ -34,6 +35,8 @@ void driver_read(lab_rules *rules, const char *folder) {
   g_autofree char *driver = read_code(folder, "mdriver.c"), *memlib = read_code(folder, "memlib.c");
   if (driver)
     rules->mean = mean_of(driver);
+  if (driver && !source_has("\\bUTIL_WEIGHT\\b", driver))
+    note("the course's mdriver.c has a formula of its own, so its points will differ from these");
   if (memlib)
     rules->charges_growth = source_has("\\bsbrk\\s*\\(", memlib);
   double reference = look_up_reference(folder);
