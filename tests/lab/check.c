@@ -154,6 +154,27 @@ TEST(a_word_that_realloc_stores_unchanged_counts_as_written) {
                  0, "*No fault found*", "");
 }
 
+/* As Stony Brook's blocks do, each pointer here leads to the footer below the block. */
+TEST(pointers_to_the_footer_below_a_block_are_understood) {
+  assert_planted(
+      "segregated", "    index_remove(next);\n", "",
+      "sed -i -e 's/(block))\\[0\\]/(block))[2]/; s/(block))\\[1\\]/(block))[3]/' "
+      "-e 's/size_of(block) >= size/size_of(block + 2 * TAG) >= size/' "
+      "-e 's/(size_of(block)), block)/(size_of(block)), block - 2 * TAG)/' "
+      "-e 's/^  return found;/  return found ? found + 2 * TAG : NULL;/' mm.c\n"
+      "snug check mm.c",
+      1, "*cause: after operation ?, mm_free(*now*inside*first:\n  1. mm.c:* in merge *\n  2. *",
+      "");
+}
+
+TEST(a_flag_in_the_third_bit_is_learned) {
+  assert_planted(
+      "implicit", "    rover = block;", ";",
+      "sed -i 's/) & 1/) \\& 4/; s/) = 1;/) = 4;/; s/| (tag)used/| (tag)used << 2/' mm.c\n"
+      "snug check --bits 64 mm.c",
+      1, "*`rover` points to*now*inside*by its own tags* free*<- here*", "");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_solution_gets_remarks_and_its_waste),
@@ -169,6 +190,8 @@ int main(void) {
       cmocka_unit_test(a_heap_that_grows_for_moved_blocks_points_to_realloc),
       cmocka_unit_test(a_list_of_all_blocks_is_not_taken_for_a_free_list),
       cmocka_unit_test(sizes_that_count_only_the_payload_are_learned),
+      cmocka_unit_test(a_flag_in_the_third_bit_is_learned),
+      cmocka_unit_test(pointers_to_the_footer_below_a_block_are_understood),
       cmocka_unit_test(a_word_that_realloc_stores_unchanged_counts_as_written),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,7 @@ static violation *check_tag_order(const inspection *look, call self, const job_e
       footer->value <= TAG_FLAGS || footer->value > INT32_MAX)
     return NULL;
   int64_t size = (int64_t)(header->value & ~(uint64_t)TAG_FLAGS) + format->uncounted;
-  if (footer->offset == header->offset + size - format->width)
+  if (footer->offset == header->offset + size - format->width || footer->offset == header->offset)
     return NULL;
   violation *found = violation_new(look, header->offset, footer, NULL,
                                    "the footer of the block at %s goes to %s, since the header "

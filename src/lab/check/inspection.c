@@ -39,9 +39,14 @@ int64_t inspection_link(const inspection *look, const tagged_block *block, int64
   return block->start + look->format->lead + index * look->pointer_size;
 }
 
+int64_t inspection_meaning(const inspection *look, uint64_t pointer) {
+  int64_t target = snapshot_target(look->heap, pointer);
+  return target < 0 ? target : target + look->format->bias;
+}
+
 int64_t inspection_target(const inspection *look, int64_t offset) {
   heap_word word = snapshot_word(look->heap, offset, look->pointer_size);
-  return word.is_known ? snapshot_target(look->heap, word.value) : -1;
+  return word.is_known ? inspection_meaning(look, word.value) : -1;
 }
 
 bool inspection_is_start(const inspection *look, const tagged_block *block, int64_t target) {

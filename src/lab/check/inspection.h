@@ -66,6 +66,9 @@ const layout_span *inspection_payload(const inspection *look, const tagged_block
 enum { LINKS_PER_BLOCK = 2 };
 int64_t inspection_link(const inspection *look, const tagged_block *block, int64_t index);
 
+/* The offset that a pointer stands for, or -1 if it does not lead into the heap. */
+int64_t inspection_meaning(const inspection *look, uint64_t pointer);
+
 /* The offset that the word at `offset` points to, or -1 if it is no pointer into the heap. */
 int64_t inspection_target(const inspection *look, int64_t offset);
 

@@ -31,7 +31,7 @@ static GArray *find_pointers(const inspection *look, GHashTable *reached) {
   for (GTreeNode *node = g_tree_node_first(look->heap->variables); node;
        node = g_tree_node_next(node)) {
     const job_event *variable = g_tree_node_value(node);
-    pointer added = {.variable = variable, .target = snapshot_target(look->heap, variable->value)};
+    pointer added = {.variable = variable, .target = inspection_meaning(look, variable->value)};
     if (added.target >= 0)
       g_array_append_val(pointers, added);
   }

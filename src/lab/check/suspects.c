@@ -248,7 +248,7 @@ static void add_failing_call(ranking *self, const job_stack *shown) {
   /* A NULL or a size is mostly written on purpose, and the mistake is to follow it as a link. */
   if (found->bad_word.value && !found->follows_size && !found->is_stuck)
     add_stack(self, stack_of(found->bad_write), "wrote the word that led to the fault");
-  if (!found->violation && !found->bad_word.number) {
+  if (!found->violation && !found->bad_word.number && !trial_ran_out(found->failure)) {
     add_warnings(self, WARNING_UNINITIALIZED);
     add_warnings(self, WARNING_NO_RETURN);
   }

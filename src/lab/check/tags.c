@@ -81,15 +81,61 @@ static unsigned rate(const tag_format *format, const snapshot *heap) {
                                                                                              : 1;
 }
 
+/* The offset of the payload that the call has just freed, or -1. */
+static int64_t freed_payload(const snapshot *heap) {
+  const trace_op *ops = heap->run->source->ops;
+  if (heap->op == JOB_INIT || ops[heap->op].kind != TRACE_FREE)
+    return -1;
+  for (uint32_t op = heap->op; op-- > 0;)
+    if (ops[op].slot == ops[heap->op].slot && ops[op].kind != TRACE_WRITE)
+      return heap->run->steps[op].offset;
+  return -1;
+}
+
+/* A bit that is always clear passes for a flag until a block is freed, so a free that changes the
+ * flag counts for as much as several requests. */
+static unsigned rate_free(const tag_format *format, const snapshot *heap, int64_t payload) {
+  enum { WEIGHT = 6 };
+  tagged_block block = tags_read(format, heap, payload - format->lead);
+  return block.end > block.start && block.end <= heap->heap_size && !block.is_used ? WEIGHT : 0;
+}
+
+/* Whether the frees write a flag that the format does not know: in another word of the header, or
+ * in another bit while the format's own is never set. */
+static bool misses_flag(const tag_format *format, const trial *run) {
+  g_autoptr(snapshot) heap = snapshot_new(run);
+  bool has_missed = false;
+  while (snapshot_advance(heap)) {
+    int64_t payload = freed_payload(heap), start = payload - format->lead;
+    if (payload < 0)
+      continue;
+    if (!tags_read(format, heap, start).is_used)
+      return false;
+    for (int64_t at = start; at < payload; at += 4) {
+      const job_event *writer = snapshot_word(heap, at, 4).writer;
+      has_missed |= writer && writer->op == heap->op &&
+                    (at < start + format->width ? !format->when_used : writer->value <= 1);
+    }
+  }
+  return has_missed;
+}
+
 static tag_format learn_header(const trial *run) {
   g_autoptr(GArray) formats = list_formats();
   g_autoptr(GArray) votes = g_array_sized_new(FALSE, TRUE, sizeof(unsigned), formats->len);
   unsigned *ratings = (unsigned *)g_array_set_size(votes, formats->len)->data;
   g_autoptr(snapshot) heap = snapshot_new(run);
   unsigned best = 0;
-  while (snapshot_advance(heap))
-    for (unsigned i = 0; heap->returned.is_payload && i < formats->len; i++)
-      ratings[i] += rate(&g_array_index(formats, tag_format, i), heap);
+  while (snapshot_advance(heap)) {
+    int64_t freed = freed_payload(heap);
+    for (unsigned i = 0; i < formats->len; i++) {
+      const tag_format *format = &g_array_index(formats, tag_format, i);
+      if (heap->returned.is_payload)
+        ratings[i] += rate(format, heap);
+      else if (freed >= 0 && ratings[i])
+        ratings[i] += rate_free(format, heap, freed);
+    }
+  }
   /* A bug spoils some of the votes, so a stranger format has to be clearly better. */
   for (unsigned i = 0; i < formats->len; i++)
     best = 3 * ratings[i] > 4 * ratings[best] ? i : best;
@@ -138,10 +184,22 @@ static bool is_whole_list(const tag_format *format, const snapshot *heap,
   return false;
 }
 
+/* Counts the variables that point just below a free block's header, less those that point to it. */
+static int vote_on_bias(const tag_format *format, const snapshot *heap, const tagged_block *block) {
+  int votes = 0;
+  for (GTreeNode *node = g_tree_node_first(heap->variables); node && !block->is_used;
+       node = g_tree_node_next(node)) {
+    int64_t target = snapshot_target(heap, ((const job_event *)g_tree_node_value(node))->value);
+    votes += target >= 0 && target == block->start - format->width;
+    votes -= target == block->start || target == block->start + format->lead;
+  }
+  return votes;
+}
+
 /* Each habit is put to the vote of the tags, at the call that writes them. */
 static void learn_habits(tag_format *format, const trial *run) {
   enum { PREVIOUS_FLAG = 2 };
-  int footers[2] = {0}, previous_flags = 0;
+  int footers[2] = {0}, previous_flags = 0, biases = 0;
   bool has_seen_footer[2] = {0}, has_seen_flag = false;
   g_autoptr(snapshot) heap = snapshot_new(run);
   while (snapshot_advance(heap)) {
@@ -153,6 +211,7 @@ static void learn_habits(tag_format *format, const trial *run) {
       if (block->header.writer->op != heap->op || (block->is_used && heap->op == JOB_INIT))
         continue;
       format->has_lists |= is_whole_list(format, heap, block);
+      biases += heap->op == JOB_INIT ? 0 : vote_on_bias(format, heap, block);
       footers[block->is_used] += tags_footer_agrees(format, block) ? 1 : -1;
       has_seen_footer[block->is_used] |= tags_footer_agrees(format, block);
       bool is_set = block->header.value & PREVIOUS_FLAG;
@@ -164,29 +223,7 @@ static void learn_habits(tag_format *format, const trial *run) {
     format->has_footer[used] = has_seen_footer[used] && footers[used] >= 0;
   if (format->flag != PREVIOUS_FLAG && has_seen_flag && previous_flags > 0)
     format->previous_flag = PREVIOUS_FLAG;
-}
-
-/* Whether each free writes into the block's header, and yet leaves the flag as it was. The solution
- * then keeps its flag in a word of its own. */
-static bool misses_flag(const tag_format *format, const trial *run) {
-  g_autoptr(snapshot) heap = snapshot_new(run);
-  g_autofree int64_t *offsets = g_new0(int64_t, run->source->slot_count);
-  bool has_missed = false;
-  while (snapshot_advance(heap)) {
-    const trace_op *op = heap->op == JOB_INIT ? NULL : &run->source->ops[heap->op];
-    if (heap->returned.is_payload && op)
-      offsets[op->slot] = heap->returned.start;
-    if (!op || op->kind != TRACE_FREE)
-      continue;
-    int64_t start = offsets[op->slot] - format->lead;
-    if (!tags_read(format, heap, start).is_used)
-      return false;
-    for (int64_t at = start + format->width; at < start + format->lead; at += 4) {
-      const job_event *writer = snapshot_word(heap, at, 4).writer;
-      has_missed |= writer && writer->op == heap->op && writer->value <= 1;
-    }
-  }
-  return has_missed;
+  format->bias = biases > 0 ? format->width : 0;
 }
 
 bool tags_shows_lists(const trial *run) {

@@ -14,6 +14,7 @@ typedef struct tag_format {
   bool has_footer[2];     /* on a free block, and on a used one */
   uint64_t previous_flag; /* the bit that says that the block below is used, or 0 */
   bool has_lists;         /* it keeps pointers in the heap */
+  int64_t bias; /* how far below a header the pointers to its block lead, as to the footer there */
 } tag_format;
 
 tag_format tags_learn(const trial *run);

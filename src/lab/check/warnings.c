@@ -61,7 +61,12 @@ static bool is_telling(warning self, GStrv lines) {
 GArray *warnings_for(solution *subject) {
   GArray *warnings = g_array_new(FALSE, FALSE, sizeof(warning));
   add_slips(warnings, subject->code_lines);
-  const char *messages = compile_warnings(subject);
+  /* Those on the solution's other files have line numbers that mean nothing here. */
+  g_autofree char *file = g_path_get_basename(subject->path),
+                  *name = g_regex_escape_string(file, -1);
+  g_autofree char *pattern = g_strdup_printf("(?:^|/)%s(:.*)", name);
+  g_auto(GStrv) own = source_matches(pattern, compile_warnings(subject));
+  g_autofree char *messages = g_strjoinv("\n", own);
   /* The declaration, to which gcc and clang add a note, is where the first value belongs. */
   add_compilers(warnings, messages, WARNING_UNINITIALIZED,
                 "note: (?:.* declared here|initialize the variable)");
