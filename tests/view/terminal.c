@@ -90,6 +90,17 @@ TEST(a_solution_without_tags_is_drawn_by_its_payloads) {
                0, "*\n      [#0 40] (24) [#1 8] (56)\n", "");
 }
 
+/* Its header holds the request, which is not the distance to the next block. */
+TEST(tags_that_do_not_cover_the_heap_are_not_drawn) {
+  assert_shell("cat >mm.c <<'END'\n#include \"memlib.h\"\n"
+               "int mm_init(void) { return 0; }\nvoid mm_free(void *block) {}\n"
+               "void *mm_malloc(size_t size) {\n"
+               "  size_t *header = mem_sbrk((size + 31) / 16 * 16);\n"
+               "  *header = size;\n  return header + 2;\n}\nEND\n"
+               "printf 'a 0 40\\na 1 8\\n' | snug view --mm mm.c -",
+               0, "*\n      (16) [#0 40] (24) [#1 8] (8)\n", "");
+}
+
 TEST(bad_usage_is_refused_and_leaves_no_file) {
   assert_shell("snug gen random --ops 1002 | snug view -", 2, "", "*draw it with -o heap.html*");
   assert_shell(VIEW "--at 21", 2, "", "*--at 21 is past the end of *20 operations\n");
@@ -112,6 +123,7 @@ int main(void) {
       cmocka_unit_test(a_solution_is_stepped_up_to_its_fault),
       cmocka_unit_test(a_solution_is_drawn_by_its_own_tags),
       cmocka_unit_test(a_solution_without_tags_is_drawn_by_its_payloads),
+      cmocka_unit_test(tags_that_do_not_cover_the_heap_are_not_drawn),
       cmocka_unit_test(bad_usage_is_refused_and_leaves_no_file),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

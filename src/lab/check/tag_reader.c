@@ -46,6 +46,18 @@ static tagged_block returned_block(const tag_reader *self) {
              : (tagged_block){0};
 }
 
+/* Whether the headers lead through every live block to the heap's end. */
+static bool covers_heap(const tag_reader *self) {
+  inspection look = inspect(self, self->heap);
+  unsigned held = 0;
+  for (unsigned i = 0; i < look.blocks->len; i++) {
+    int64_t payload = g_array_index(look.blocks, tagged_block, i).start + self->format.lead;
+    held += g_hash_table_contains(self->held, (void *)payload) ? 1 : 0;
+  }
+  g_array_unref(look.blocks);
+  return held == g_hash_table_size(self->held) && tags_is_end(&self->format, self->heap, look.stop);
+}
+
 /* A bug may spoil a header, but a sound solution's blocks must all have one. */
 static bool explains(tag_reader *self, const trial *record) {
   const trial *journal = self->journal;
@@ -56,7 +68,8 @@ static bool explains(tag_reader *self, const trial *record) {
   tag_reader_rewind(self);
   for (size_t op = 0; op < record->step_count && !trial_has_fault(record); op++) {
     tag_reader_advance(self);
-    if (self->heap->returned.is_payload && !returned_block(self).end)
+    if ((self->heap->returned.is_payload && !returned_block(self).end) ||
+        (op == record->source->peak_op && !covers_heap(self)))
       return false;
   }
   return true;

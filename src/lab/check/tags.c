@@ -92,12 +92,9 @@ static int64_t freed_payload(const snapshot *heap) {
   return -1;
 }
 
-/* A bit that is always clear passes for a flag until a block is freed, so a free that changes the
- * flag counts for as much as several requests. */
-static unsigned rate_free(const tag_format *format, const snapshot *heap, int64_t payload) {
-  enum { WEIGHT = 6 };
+static bool shows_free(const tag_format *format, const snapshot *heap, int64_t payload) {
   tagged_block block = tags_read(format, heap, payload - format->lead);
-  return block.end > block.start && block.end <= heap->heap_size && !block.is_used ? WEIGHT : 0;
+  return block.end > block.start && block.end <= heap->heap_size && !block.is_used;
 }
 
 /* Whether the frees write a flag that the format does not know: in another word of the header, or
@@ -125,6 +122,7 @@ static tag_format learn_header(const trial *run) {
   g_autoptr(GArray) votes = g_array_sized_new(FALSE, TRUE, sizeof(unsigned), formats->len);
   unsigned *ratings = (unsigned *)g_array_set_size(votes, formats->len)->data;
   g_autoptr(snapshot) heap = snapshot_new(run);
+  g_autofree bool *sees_frees = g_new0(bool, formats->len);
   unsigned best = 0;
   while (snapshot_advance(heap)) {
     int64_t freed = freed_payload(heap);
@@ -132,10 +130,13 @@ static tag_format learn_header(const trial *run) {
       const tag_format *format = &g_array_index(formats, tag_format, i);
       if (heap->returned.is_payload)
         ratings[i] += rate(format, heap);
-      else if (freed >= 0 && ratings[i])
-        ratings[i] += rate_free(format, heap, freed);
+      else if (freed >= 0)
+        sees_frees[i] |= shows_free(format, heap, freed);
     }
   }
+  /* A bit that is always clear passes for a flag until a block is freed. */
+  for (unsigned i = 0; i < formats->len; i++)
+    ratings[i] *= sees_frees[i] ? 2 : 1;
   /* A bug spoils some of the votes, so a stranger format has to be clearly better. */
   for (unsigned i = 0; i < formats->len; i++)
     best = 3 * ratings[i] > 4 * ratings[best] ? i : best;

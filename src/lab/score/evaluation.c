@@ -98,7 +98,7 @@ evaluation *evaluation_verify(solution *subject, const GPtrArray *traces, bool i
   if (failures(self) && subject->may_change_bits)
     self = try_other_bits(self, subject, traces, is_thorough);
   if (!self->remark && subject->bits == 32 && subject->may_change_bits)
-    self->remark = g_strdup("ran as a 32-bit program, as the Makefile beside it says");
+    self->remark = g_strdup("ran as a 32-bit program, as the Makefile says");
   return self;
 }
 
