@@ -41,10 +41,14 @@ static int report(const search_result *result, search_plan plan, output *named) 
   printf(" under the %s rules%s, as a %u-bit program\n\n", subject->rules->name,
          subject->course->has_config ? " with config.h" : "", subject->bits);
   if (first) {
-    if (plan.workloads_first && search_count_finished(result) == plan.workloads->len)
+    bool earns_points =
+        plan.workloads_first && search_count_finished(result) == plan.workloads->len;
+    if (earns_points)
       puts("As it is scored, it passes every trace. A closer look, or other calls, show this:\n");
     explain(stdout, result->findings);
     reproducer_save(first, named, output_flags());
+    if (earns_points)
+      coach_print(plan.subject, result->passes);
     return STATUS_FAULT;
   }
   printf("%sNo fault found%s in %u %s and %u corner cases and random traces.\n%s",

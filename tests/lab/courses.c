@@ -118,12 +118,13 @@ TEST(a_look_below_the_heap_finds_what_the_classic_driver_has_there) {
 
 /* It crashes unless the payload that it looks into holds zeros, as the driver's block 0 does. */
 TEST(a_solution_that_passes_by_luck_gets_the_drivers_points_and_a_fault) {
-  assert_planted("implicit", "  size_t kept =",
-                 "  if (*(char *)block)\n    *(volatile int *)0 = 0;\n  size_t kept =",
-                 "printf '20000\\n1\\n2\\n1\\na 0 100\\nr 0 400\\n' >course.rep\n"
-                 "snug score --bits 64 --mm mm.c course.rep; snug check --bits 64 mm.c course.rep",
-                 1, "*Perf index*As it is scored, it passes every trace*fault: it crashed*",
-                 "*passes a trace only with the bytes*");
+  assert_planted(
+      "implicit",
+      "  size_t kept =", "  if (*(char *)block)\n    *(volatile int *)0 = 0;\n  size_t kept =",
+      "printf '20000\\n1\\n2\\n1\\na 0 100\\nr 0 400\\n' >course.rep\n"
+      "snug score --bits 64 --mm mm.c course.rep; snug check --bits 64 mm.c course.rep",
+      1, "*Perf index*As it is scored, it passes every trace*fault: it crashed*About * points*",
+      "*passes a trace only with the bytes*");
 }
 
 TEST(renamed_interfaces_are_recognized) {
