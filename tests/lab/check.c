@@ -175,6 +175,15 @@ TEST(a_flag_in_the_third_bit_is_learned) {
       1, "*`rover` points to*now*inside*by its own tags* free*<- here*", "");
 }
 
+/* A new heap is all zeros, which pass for an epilogue. A second run finds an old header there. */
+TEST(old_bytes_in_the_heap_are_not_taken_for_a_stale_variable) {
+  assert_planted(
+      "implicit", "  AT(block + size - TAG) = 1;\n", "",
+      "printf 'a 0 504\\na 1 504\\na 2 8\\nf 1\\n' >twice.rep\n"
+      "snug check --bits 64 mm.c twice.rep >report || cat report; ! grep 'left over' report",
+      0, "*fault: *no*epilogue*first:\n  1. mm.c:* in grow *", "");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_sound_solution_gets_remarks_and_its_waste),
@@ -191,6 +200,7 @@ int main(void) {
       cmocka_unit_test(a_list_of_all_blocks_is_not_taken_for_a_free_list),
       cmocka_unit_test(sizes_that_count_only_the_payload_are_learned),
       cmocka_unit_test(a_flag_in_the_third_bit_is_learned),
+      cmocka_unit_test(old_bytes_in_the_heap_are_not_taken_for_a_stale_variable),
       cmocka_unit_test(pointers_to_the_footer_below_a_block_are_understood),
       cmocka_unit_test(a_word_that_realloc_stores_unchanged_counts_as_written),
   };

@@ -71,6 +71,15 @@ static void scale_down(finding *self) {
   adopt(self, MODE_PROBED, g_steal_pointer(&scaled));
 }
 
+/* A second run also finds the first one's bytes in the heap. If a single run depends on memory that
+ * it never wrote, that explains the fault better than any variable does. */
+static void try_single_run(finding *self) {
+  bool ran_twice = self->mode.runs_twice;
+  self->mode.runs_twice = false;
+  if (!adopt(self, MODE_UNWRITTEN, copy(self->reproducer, self->mode.subject->rules)))
+    self->mode.runs_twice = ran_twice;
+}
+
 finding *investigate(check_mode mode, const trial *failure, double seconds) {
   bool shrinks = seconds > 0;
   finding *self = g_new0(finding, 1);
@@ -98,6 +107,8 @@ finding *investigate(check_mode mode, const trial *failure, double seconds) {
     adopt(self, probed, shrink(self->mode, self->failure, seconds / 2, self->passes));
   if (self->mode.kind == MODE_OPTIMIZED && shrinks && layout_unused_gap(self->failure).end)
     scale_down(self);
+  if (self->failure->outcome.round > 1)
+    try_single_run(self);
   evidence_gather(self, failure);
   return self;
 }
