@@ -81,6 +81,9 @@ static void on_leftovers(const evidence *known) {
          "The second mm_init does not leave %s as the first did. The driver calls it "
          "before every run, so it must set every global.",
          names->str);
+  else
+    hint(known, "Every variable is as in the first run, but the heap still holds that run's bytes. "
+                "Is a word read before it is written?");
 }
 
 /* The name of a variable that led to the read of a payload by pointing into it, or NULL. */

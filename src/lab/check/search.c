@@ -35,6 +35,7 @@ typedef struct search {
   GHashTable *probed;   /* each trace's trial under MODE_PROBED, for the other modes to consult */
   GPtrArray *deferred;  /* failures that the course's driver would not see */
   bool has_looped;
+  unsigned failed_modes; /* a bit for each that has shown a fault */
 } search;
 
 G_GNUC_PRINTF(2, 3) static void remark(search_result *result, const char *format, ...) {
@@ -78,9 +79,10 @@ bool search_has_fault(const search_result *self) {
   return self->findings->len && ((finding *)self->findings->pdata[0])->severity != SEVERITY_ADVICE;
 }
 
-/* The later modes are quick on the cases, and show faults that the first two cannot. */
+/* The later modes show faults that the first two cannot, and are quick on the cases until they do.
+ */
 static bool is_quick(const search *self, mode_kind kind, const GPtrArray *traces) {
-  return kind > MODE_OPTIMIZED && traces == self->plan.cases;
+  return kind > MODE_OPTIMIZED && traces == self->plan.cases && !(self->failed_modes & 1u << kind);
 }
 
 static bool is_over(const search *self, mode_kind kind, const GPtrArray *traces) {
@@ -205,6 +207,8 @@ static void consider(search *self, check_mode mode, const GPtrArray *traces, tri
   bool is_known = mode.kind == MODE_OPTIMIZED && probed && trial_has_fault(probed);
   if (trial_has_fault(run) && run->outcome.verdict != VERDICT_FLOODED && !is_known)
     examine(self, mode, run);
+  if (trial_has_fault(run) && !(probed && trial_has_fault(probed)))
+    self->failed_modes |= 1u << mode.kind;
   if (mode.kind == MODE_PROBED)
     g_hash_table_insert(self->probed, (void *)source, g_steal_pointer(&run));
   else if (mode.kind == MODE_OPTIMIZED && !trial_has_fault(run) && traces == self->plan.workloads)
@@ -247,8 +251,12 @@ static search_result *search_at_these_bits(search_plan plan) {
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trial_free);
   g_autoptr(GPtrArray) deferred = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
   compile_all(plan.subject);
-  search self = {plan,     result, mode_work_seconds() + SEARCH_SECONDS, symptoms, probed,
-                 deferred, false};
+  search self = {.plan = plan,
+                 .result = result,
+                 .deadline = mode_work_seconds() + SEARCH_SECONDS,
+                 .symptoms = symptoms,
+                 .probed = probed,
+                 .deferred = deferred};
   if (plan.workloads_first)
     search_in_mode(&self, MODE_OPTIMIZED, plan.workloads);
   if (deferred->len && !result->obstacle)

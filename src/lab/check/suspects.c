@@ -222,7 +222,9 @@ static void add_return(ranking *self) {
 static void add_earlier_causes(ranking *self) {
   const finding *found = self->found;
   const trial *read = found->decisive_read;
-  if (found->failure->outcome.round > 1)
+  const job_globals *globals = &found->failure->outcome.globals;
+  if (found->failure->outcome.round > 1 &&
+      memcmp(globals->at_first, globals->at_last, globals->size) != 0)
     add_entry(self, JOB_INIT, "must set every variable again");
   if (read && (read->outcome.op == JOB_INIT || read->outcome.culprit.offset < PROLOGUE_END)) {
     add_related(self, entry_of(self, JOB_INIT), LINE_GROWTH,
