@@ -215,7 +215,7 @@ static void ask_without_realloc(finding *self, const trial *original) {
 }
 
 static bool grows_to_move(const trial *run) {
-  g_autofree int64_t *offsets = g_new0(int64_t, run->source->slot_count);
+  int64_t *offsets = g_new0(int64_t, run->source->slot_count);
   uint64_t for_moves = 0;
   for (size_t i = 0; i < run->step_count; i++) {
     trace_op op = run->source->ops[i];
@@ -223,6 +223,7 @@ static bool grows_to_move(const trial *run) {
       for_moves += run->steps[i].heap_size - run->steps[i - 1].heap_size;
     offsets[op.slot] = run->steps[i].offset;
   }
+  g_free(offsets);
   return trial_ran_out(run) && 2 * for_moves > run->outcome.heap_size;
 }
 

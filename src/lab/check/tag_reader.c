@@ -78,19 +78,23 @@ static bool explains(tag_reader *self, const trial *record) {
 tag_reader *tag_reader_new(solution *subject, const trial *record) {
   g_autoptr(trace) plain = cases_training(subject->rules);
   g_autoptr(trial) training = mode_journal((check_mode){.subject = subject}, plain);
-  g_autoptr(tag_reader) self = g_new0(tag_reader, 1);
+  tag_format format = tags_learn(training);
+  if (!format.width || format.first < 0)
+    return NULL;
+  tag_reader *self = g_new0(tag_reader, 1);
   self->held = g_hash_table_new(NULL, NULL);
   self->pointer_size = subject->bits / 8;
-  self->format = tags_learn(training);
-  if (!self->format.width || self->format.first < 0)
-    return NULL;
+  self->format = format;
   learn_lists(self, training);
   job_request request = mode_request((check_mode){.subject = subject}, record->source);
   request.work_limit = MAX_ACCESSES;
   request.journal_size = MAX_EVENTS;
   request.journals_briefly = true;
   self->journal = trial_new(subject, record->source, request);
-  return explains(self, record) ? g_steal_pointer(&self) : NULL;
+  if (explains(self, record))
+    return self;
+  tag_reader_free(self);
+  return NULL;
 }
 
 void tag_reader_free(tag_reader *self) {

@@ -122,7 +122,7 @@ static tag_format learn_header(const trial *run) {
   g_autoptr(GArray) votes = g_array_sized_new(FALSE, TRUE, sizeof(unsigned), formats->len);
   unsigned *ratings = (unsigned *)g_array_set_size(votes, formats->len)->data;
   g_autoptr(snapshot) heap = snapshot_new(run);
-  g_autofree bool *sees_frees = g_new0(bool, formats->len);
+  bool *sees_frees = g_new0(bool, formats->len);
   unsigned best = 0;
   while (snapshot_advance(heap)) {
     int64_t freed = freed_payload(heap);
@@ -137,6 +137,7 @@ static tag_format learn_header(const trial *run) {
   /* A bit that is always clear passes for a flag until a block is freed. */
   for (unsigned i = 0; i < formats->len; i++)
     ratings[i] *= sees_frees[i] ? 2 : 1;
+  g_free(sees_frees);
   /* A bug spoils some of the votes, so a stranger format has to be clearly better. */
   for (unsigned i = 0; i < formats->len; i++)
     best = 3 * ratings[i] > 4 * ratings[best] ? i : best;

@@ -22,7 +22,7 @@ enum { TIMING_MS = 10 };
 #define LEAST_MEASURED_SECONDS 0.05
 
 static uint64_t peak_so_far(const trial *run) {
-  g_autofree uint32_t *sizes = g_new0(uint32_t, run->source->slot_count);
+  uint32_t *sizes = g_new0(uint32_t, run->source->slot_count);
   uint64_t live = 0, peak = 1;
   for (const trace_op *op = run->source->ops; op < run->source->ops + run->step_count; op++) {
     if (op->kind == TRACE_WRITE)
@@ -31,6 +31,7 @@ static uint64_t peak_so_far(const trial *run) {
     sizes[op->slot] = op->size;
     peak = MAX(peak, live);
   }
+  g_free(sizes);
   return peak;
 }
 

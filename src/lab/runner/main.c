@@ -247,7 +247,7 @@ static void open_margins(void) {
   if (mprotect((char *)start - page, length + 2 * page, PROT_READ | PROT_WRITE) != 0)
     return;
   start[-1] = (size_t)(end - (char *)(start - 2)) | CHUNK_IS_MAPPED;
-  memcpy(end, ELFMAG, SELFMAG);
+  memcpy(end, ELFMAG, sizeof ELFMAG);
 }
 
 static void open_heap(void) {
