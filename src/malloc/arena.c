@@ -116,6 +116,7 @@ void arena_leave(struct arena *arena) {
   arena->quick_most =
       at_most(excess(at_most(arena->most, arena_allowance(arena)), others), RETAIN_BASE);
   relaxed_store(&arena->unused, others + arena_holes(arena));
+  relaxed_store(&arena->slack, arena_slack(arena));
 
   size_t change = arena->used - arena->reported;
   size_t step = (arena->used + RETAIN_BASE) / REPORT_SHARE;
@@ -135,7 +136,7 @@ struct arena *arena_enter_neighbour(struct arena *arena, size_t bytes, size_t *p
       continue;
     --*probes;
     size_t unused = relaxed_load(&other->unused) + quick_weight(&other->quick);
-    if (unused > at_least(bytes, arena_slack(other)) && lock_try(&other->lock))
+    if (unused > at_least(bytes, relaxed_load(&other->slack)) && lock_try(&other->lock))
       return other;
   }
   return NULL;

@@ -41,7 +41,8 @@ struct arena {
   size_t neighbour;               /* the index at which to look for another arena's free memory */
   size_t row_size, row_blocks; /* the size of the last tagged blocks cut, and how many in a row */
   size_t threads;              /* under threads_lock */
-  _Atomic size_t unused; /* what other arenas could use, beside the quick lists; a hint for them */
+  /* Hints for other arenas: what they could use, beside the quick lists; and arena_slack. */
+  _Atomic size_t unused, slack;
   _Atomic bool is_trimmed; /* by malloc_trim, and no thread has aged it since */
   struct quick quick;
   struct slabs slabs;

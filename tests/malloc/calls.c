@@ -204,5 +204,5 @@ SCENARIO(one_purge_serves_runs_with_only_clean_pages_between) {
     kernel_watch(count_purge);
     malloc_trim(0);
   }
-  CHECK_AT_MOST(purges, count / 4);
+  CHECK_AT_MOST(purges, 80); /* about one for each chunk of 256 KiB */
 }
