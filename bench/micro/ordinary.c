@@ -41,6 +41,7 @@ static void **filled_table(size_t count, size_t size) {
   return table;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the patterns keep their blocks to the end */
 static void records_with_buffers(void) {
   for (size_t left = fewer(4000); left--;) {
     filled_block(2000);
@@ -153,6 +154,7 @@ static void falling_sizes(void) {
     munmap(table, count * sizeof *table);
   }
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static const struct {
   const char *name;

@@ -204,6 +204,7 @@ TEST(a_block_over_4_gib_is_untouched_counted_and_unmapped_when_freed) {
   if (!block) {
     snug_heap_destroy(heap);
     skip();
+    return;
   }
   assert_in_range(resident(block, 5 * GIB), 0, 2 * MIB);
   assert_int_equal(block[5 * GIB - 1], 0);

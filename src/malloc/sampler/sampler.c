@@ -138,7 +138,7 @@ void *sampler_alloc_small(size_t bytes) {
   size_t class = class_for(at_least(bytes, 1)), size = class * ALIGNMENT;
   /* A request that no stack serves makes its own draw. */
   if (!(cache && pop_hole(cache, class)) &&
-      (stack_count(own_cache, class) || !draw_chance(size, sampler_rate())))
+      ((cache && stack_count(cache, class)) || !draw_chance(size, sampler_rate())))
     return cache_pop(own_cache, class);
   void *block = alloc_stand_in(cache ? cache->arena : arenas, size);
   if (block)
