@@ -77,9 +77,8 @@ static void count_change(size_t blocks, size_t bytes) {
 
 static size_t unmap_block(struct mapping *mapping) {
   size_t size = mapping ? mapping->size : 0;
-  /* Unmapping fails if it would split a mapping and the process has too many. */
-  if (size && !os_unmap(mapping->start, size))
-    os_purge(mapping->start, size);
+  if (size)
+    os_discard(mapping->start, size);
   if (mapping)
     node_push(&unused_nodes, mapping);
   return size;

@@ -71,7 +71,7 @@ static violation *explain_gap(const inspection *look, layout_span gap) {
 static bool is_bad_remainder(const inspection *look, const job_event *write) {
   if (!write || write->kind != EVENT_WRITE || write->size != look->format->width ||
       write->op == JOB_INIT || look->heap->run->source->ops[write->op].kind == TRACE_FREE ||
-      (write->value & look->format->flag) == look->format->when_used)
+      call_marks_used(look, write))
     return false;
   int64_t size = write->size == sizeof(int32_t) ? (int32_t)write->value : (int64_t)write->value;
   return size > -look->heap->heap_size && size < 4 * look->format->width;
